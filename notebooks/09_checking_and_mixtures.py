@@ -312,6 +312,7 @@ for ax, name in zip(axes, ["mu0", "mu1"], strict=True):
     ax.plot(run.posterior[name].T, linewidth=0.6)
     ax.set(xlabel="draw", title=f"{name}: R-hat {float(az.rhat(run)[name]):.2f}")
 
+
 # %% [markdown]
 # Two chains call the weak batters component 0, and two call them component 1. This is **label switching**. The chains
 # agree about the population, yet R-hat is terrible, and the mean of `mu0`, 0.17, describes neither kind.
@@ -320,18 +321,35 @@ for ax, name in zip(axes, ["mu0", "mu1"], strict=True):
 # and starting it in order, with `pm.sample(initvals={"mu": np.array([0.1, 0.3])})`.
 # The other is to ask only questions that do not mention a label, and to check R-hat for those.
 #
-# ### Exercise 9.7 · `checking.weight`
+# ### Exercise 9.7 · `checking.summary`
 #
-# Sample your own model, with four chains of at least 1,000 draws. From that run, give the 95% equal-tailed interval, lower end first, for
-# **the weight of the component that has the lower mean**. Within 0.004 is close enough. Ignore PyMC's warnings about
-# R-hat only if `az.rhat` passes that weight, as an array of chains by draws.
+# One such question is **the weight of the component that has the lower mean**. `w` and `mu` are NumPy arrays of draws,
+# each of shape (chains, draws, 2), and a chain may switch its labels at any draw. Return three numbers for that weight:
+# the lower and upper ends of its 95% equal-tailed interval, and its R-hat. `az.rhat` takes an array of chains by draws.
+
+# %% deletable=false nbgrader={"grade": false, "grade_id": "checking-summary-answer", "locked": false, "schema_version": 3, "solution": true}
+def weak_summary(w, mu):
+    """The weaker kind's weight: the two ends of its 95% interval, and its R-hat."""
+    # YOUR CODE HERE
+
+
+# %% deletable=false editable=false nbgrader={"grade": true, "grade_id": "checking-summary-check", "locked": true, "points": 2, "schema_version": 3, "solution": false} tags=["raises-exception"]
+# 2 points
+hl.check("checking.summary", weak_summary)
+
+# %% [markdown]
+# ### Exercise 9.8 · `checking.weight`
+#
+# Sample your own model, with four chains of at least 1,000 draws, and give your function the draws. Put the interval's two
+# ends in `weak_share`. Within 0.004 is close enough. PyMC may warn about R-hat. Ignore that only if this weight's R-hat is
+# at most 1.01.
 
 # %% deletable=false nbgrader={"grade": false, "grade_id": "checking-weight-answer", "locked": false, "schema_version": 3, "solution": true}
 # YOUR CODE HERE
 weak_share = ...
 
-# %% deletable=false editable=false nbgrader={"grade": true, "grade_id": "checking-weight-check", "locked": true, "points": 2, "schema_version": 3, "solution": false} tags=["raises-exception"]
-# 2 points
+# %% deletable=false editable=false nbgrader={"grade": true, "grade_id": "checking-weight-check", "locked": true, "points": 1, "schema_version": 3, "solution": false} tags=["raises-exception"]
+# 1 point
 hl.check("checking.weight", weak_share)
 
 # %% [markdown]
@@ -346,23 +364,43 @@ first, second = (
 mixture_loo = loo(np.log(w0 * first + (1 - w0) * second))
 az.compare({"one Beta": one_beta_loo, "mixture": mixture_loo}, round_to=1)[["elpd", "elpd_diff", "dse"]]
 
+
 # %% [markdown]
 # One Beta trails by about 36 (`elpd_diff`), and the standard error of that difference (`dse`) is about 12. Three standard
 # errors is good evidence. A gap under about 4, or under two standard errors, would not be. But LOO only ranks the models
 # that enter. The winner has to be checked like any other.
 #
-# ### Exercise 9.8 · `checking.again`
+# ### Exercise 9.9 · `checking.tails`
 #
-# Simulate a season of new players from the mixture for each of the 2,000 rows of `w0`, `mu0`, `mu1` and `mixture_kappa`.
-# Give two posterior predictive p-values, each to within 0.035: first for the number of players strictly below .100, and then
-# for the number strictly above .300. The real numbers are 43 and 26. Look at both histograms.
+# This time we watch both tails. `w0`, `mu0`, `mu1` and `kappa` are columns of draws, and `w0` is the chance of label 0. For each
+# row, simulate a season of new players from the mixture, one player for each entry of `at_bats`. Return two arrays, each with
+# one count for every row: `low`, the players whose average is strictly below .100, and `high`, those strictly above .300.
+#
+# The check passes other players and other draws, so take all sizes from the arguments, and your random numbers from `rng`.
+
+# %% deletable=false nbgrader={"grade": false, "grade_id": "checking-tails-answer", "locked": false, "schema_version": 3, "solution": true}
+def tail_counts(at_bats, w0, mu0, mu1, kappa, rng):
+    """For each draw, a new season's numbers of players below .100 and above .300."""
+    # YOUR CODE HERE
+
+
+# %% deletable=false editable=false nbgrader={"grade": true, "grade_id": "checking-tails-check", "locked": true, "points": 2, "schema_version": 3, "solution": false} tags=["raises-exception"]
+# 2 points
+hl.check("checking.tails", tail_counts)
+
+# %% [markdown]
+# ### Exercise 9.10 · `checking.again`
+#
+# Run it on the real `at_bats`, with the 2,000 rows of `w0`, `mu0`, `mu1` and `mixture_kappa`, and look at both histograms.
+# The real numbers are 43 and 26. Give the two posterior predictive p-values, the low tail's first. A season that ties with the real
+# one counts. Within 0.035 is close enough.
 
 # %% deletable=false nbgrader={"grade": false, "grade_id": "checking-again-answer", "locked": false, "schema_version": 3, "solution": true}
 # YOUR CODE HERE
 tail_p_values = ...
 
-# %% deletable=false editable=false nbgrader={"grade": true, "grade_id": "checking-again-check", "locked": true, "points": 2, "schema_version": 3, "solution": false} tags=["raises-exception"]
-# 2 points
+# %% deletable=false editable=false nbgrader={"grade": true, "grade_id": "checking-again-check", "locked": true, "points": 1, "schema_version": 3, "solution": false} tags=["raises-exception"]
+# 1 point
 hl.check("checking.again", tail_p_values)
 
 # %% [markdown]
@@ -378,7 +416,7 @@ plt.legend(loc="lower right");
 
 
 # %% [markdown]
-# ### Question 9.9 · `checking.claim`
+# ### Question 9.11 · `checking.claim`
 #
 # A colleague writes: *"LOO prefers the mixture, so it is the true model. It proves that there are exactly two kinds of
 # batter, and its weight tells us how many are pitchers."* Reply in four to six sentences, with numbers from your
@@ -416,7 +454,7 @@ plt.legend(loc="lower right");
 # | $\kappa$ | $\propto p(\kappa) \prod_j \text{Beta2}(\theta_j \mid \mu_{c_j}, \kappa)$ | Everyone counts, each with his own mean. Metropolis again. |
 # | $w_0$ | $\text{Beta}(2 + m_0,\ 2 + m_1)$ | The labels are its coin tosses. |
 #
-# ### Exercise 9.10 · `checking.label`
+# ### Exercise 9.12 · `checking.label`
 #
 # Derive the missing row from section 3's model. Return the probability that a player's label is 0, given **everything** else,
 # including his rate `theta`. `w` and `mu` are arrays of two, and the rest are numbers. Then try it on exercise 9.5's
@@ -457,7 +495,7 @@ for ax, (title, (a, b)) in zip(axes, updates.items(), strict=True):
 #
 # SBC never saw the real season. Our one-Beta fit would pass it. **SBC checks the code, and a predictive check tests the model.**
 #
-# ### Exercise 9.11 · `checking.ranks`
+# ### Exercise 9.13 · `checking.ranks`
 #
 # A third program reads its data twice, so that all hits and outs are doubled. What will its histogram look like? Decide
 # first, and then add it to `updates`.
@@ -478,19 +516,35 @@ hl.check("checking.ranks", rank_shape)
 # %% [markdown]
 # ## 6. Your turn: the rats
 #
-# ### Exercise 9.12 · `checking.rats`
-#
 # In `hl.load("rat_tumours")`, 14 of the 71 experiments found no `tumours` among their `rats`. Is that a second kind of
-# experiment? Fit one Beta, with lesson 03's $\mu \sim \text{Beta}(1.5,\ 1.5)$ and $\kappa \sim \text{Gamma}(0.1,\ 0.1)$ (shape and rate). Give
-# the posterior predictive p-value for the number of zeros, from 20,000 replications with new experiments of the same sizes.
-# Within 0.015 is close enough. Then, unmarked, choose a statistic of your own that a few very high rates would upset. Does the model pass that too?
+# experiment, or could one Beta have made them?
+#
+# ### Exercise 9.14 · `checking.zeros`
+#
+# Fit one Beta, with lesson 03's $\mu \sim \text{Beta}(1.5,\ 1.5)$ and $\kappa \sim \text{Gamma}(0.1,\ 0.1)$ (shape and rate). Make
+# 20,000 replications, each with 71 **new** experiments of the real sizes. Put each replication's number of experiments with no
+# tumours in `zero_counts`, and look at the histogram.
+
+# %% deletable=false nbgrader={"grade": false, "grade_id": "checking-zeros-answer", "locked": false, "schema_version": 3, "solution": true}
+# YOUR CODE HERE
+zero_counts = ...
+
+# %% deletable=false editable=false nbgrader={"grade": true, "grade_id": "checking-zeros-check", "locked": true, "points": 2, "schema_version": 3, "solution": false} tags=["raises-exception"]
+# 2 points
+hl.check("checking.zeros", zero_counts)
+
+# %% [markdown]
+# ### Exercise 9.15 · `checking.rats`
+#
+# Give the posterior predictive p-value for the number of zeros. Within 0.015 is close enough. Then, unmarked, choose a
+# statistic of your own that a few very high rates would upset. Does the model pass that too?
 
 # %% deletable=false nbgrader={"grade": false, "grade_id": "checking-rats-answer", "locked": false, "schema_version": 3, "solution": true}
 # YOUR CODE HERE
 zeros_p_value = ...
 
-# %% deletable=false editable=false nbgrader={"grade": true, "grade_id": "checking-rats-check", "locked": true, "points": 2, "schema_version": 3, "solution": false} tags=["raises-exception"]
-# 2 points
+# %% deletable=false editable=false nbgrader={"grade": true, "grade_id": "checking-rats-check", "locked": true, "points": 1, "schema_version": 3, "solution": false} tags=["raises-exception"]
+# 1 point
 hl.check("checking.rats", zeros_p_value)
 
 # %% [markdown]

@@ -397,25 +397,44 @@ def over_limit(limit, x, alpha, beta, sigma):
 # 2 points
 hl.check("regression.over_limit", over_limit)
 
+
 # %% [markdown]
-# ### Exercise 10.10 · `regression.new_county`
+# ### Exercise 10.10 · `regression.simulate`
 #
-# Imagine a county with no readings at all, whose soil has a log uranium of −0.7, which is low. For each of the 2,000 draws in
-# `mu_draws`, `gamma_draws` and the rest, simulate the county's intercept, and from it the **log** radon of one of its homes,
-# measured on the **ground floor**. Put them in `new_alpha` and `new_home`, in the order of the draws.
-# How often is that home over the limit?
+# Now imagine a county with no readings at all, whose soil has the log uranium `u`. The next five arguments are equally long
+# arrays of posterior draws. For each draw, simulate the county's intercept, and from it the **log** radon of one of its homes,
+# measured on the **ground floor**. Return the two arrays, `alpha` and `home`, in the order of the draws. Take your random
+# numbers from `rng`.
+
+# %% deletable=false nbgrader={"grade": false, "grade_id": "regression-simulate-answer", "locked": false, "schema_version": 3, "solution": true}
+def county_and_home(u, mu, gamma, beta, tau, sigma, rng):
+    """For each draw, a new county's intercept, and the log radon of a ground floor there."""
+    # YOUR CODE HERE
+
+
+# %% deletable=false editable=false nbgrader={"grade": true, "grade_id": "regression-simulate-check", "locked": true, "points": 2, "schema_version": 3, "solution": false} tags=["raises-exception"]
+# 2 points
+hl.check("regression.simulate", county_and_home)
+
+# %% [markdown]
+# > **Predict.** A log uranium of −0.7 is low. Is a ground floor in such a county safe enough not to test?
+#
+# ### Exercise 10.11 · `regression.new_county`
+#
+# Run your function for that county, on the 2,000 draws in `mu_draws`, `gamma_draws` and the rest. Put the results in
+# `new_alpha` and `new_home`. How often is the home over the limit? And which of the two is the more uncertain?
 
 # %% deletable=false nbgrader={"grade": false, "grade_id": "regression-new_county-answer", "locked": false, "schema_version": 3, "solution": true}
 new_uranium = -0.7
 # YOUR CODE HERE
 new_alpha, new_home = ..., ...
 
-# %% deletable=false editable=false nbgrader={"grade": true, "grade_id": "regression-new_county-check", "locked": true, "points": 2, "schema_version": 3, "solution": false} tags=["raises-exception"]
-# 2 points
+# %% deletable=false editable=false nbgrader={"grade": true, "grade_id": "regression-new_county-check", "locked": true, "points": 1, "schema_version": 3, "solution": false} tags=["raises-exception"]
+# 1 point
 hl.check("regression.new_county", {"new_alpha": new_alpha, "new_home": new_home})
 
 # %% [markdown]
-# ### Question 10.11 · `regression.advice`
+# ### Question 10.12 · `regression.advice`
 #
 # An official proposes: *"Lac Qui Parle's readings average over three times the limit, so fix every home there without
 # testing. Where the soil has little uranium, tell people that they need not test."* Reply in three to five sentences, with
@@ -438,7 +457,7 @@ authority_of, authorities = pd.factorize(schools.authority)
 size = np.log2(entrants / 8)
 
 # %% [markdown]
-# ### Exercise 10.12 · `regression.school_size`
+# ### Exercise 10.13 · `regression.school_size`
 #
 # Lesson 08's model, for school $j$ in authority $k[j]$, was
 #

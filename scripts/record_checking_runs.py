@@ -11,7 +11,7 @@ import numpy as np
 import pymc as pm
 
 from hierlab.data.runs import save_run
-from hierlab.exercises.checking import mixture_model
+from hierlab.exercises.checking_mixture import mixture_model
 from hierlab.exercises.project import urban_model
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import xarray as xr
 from scipy import stats
 from scipy.interpolate import CubicSpline
-from scipy.special import logsumexp
+from scipy.special import expit, logsumexp, softmax
 
 from hierlab.checks.long_run import save_long_run
 from hierlab.data.runs import LONG_RUNS
@@ -39,7 +39,7 @@ WEIGHTS, LOWER_MEANS = np.linspace(0.015, 0.18, 16), np.linspace(0.04, 0.15, 12)
 HIGHER_MEANS, KAPPAS = np.linspace(0.238, 0.254, 9), np.geomspace(170, 700, 10)
 
 
-def count_chances(chances: Any, limit: int = 40) -> Any:
+def count_chances(chances: Any, limit: int = 40, weights: Any = None) -> Any:
     """The probability that 0, 1, ... `limit` - 1 groups meet a condition, given their chances in each draw."""
     counts = np.zeros((limit, len(chances)))
     counts[0] = 1
@@ -47,7 +47,7 @@ def count_chances(chances: Any, limit: int = 40) -> Any:
         moved = counts * chance
         counts -= moved
         counts[1:] += moved[:-1]
-    return counts.mean(axis=1)
+    return np.average(counts, axis=1, weights=weights)
 
 
 def poor_batters() -> dict[str, Any]:
@@ -108,11 +108,28 @@ def mixture_tails() -> dict[str, Any]:
     }
 
 
-def rat_zeros(scale: float) -> Any:
-    fit = fit_binomial(RATS.tumours, RATS.rats, mu=stats.beta(1.5, 1.5), kappa=stats.gamma(0.1, scale=scale))
-    draws = fit.sample(20_000, seed=0).posterior
-    mu, kappa = (draws[name].values.reshape(-1, 1) for name in ("mu", "kappa"))
-    return count_chances(stats.betabinom.pmf(0, RATS.rats.to_numpy(), mu * kappa, (1 - mu) * kappa))
+def rat_zeros() -> dict[str, Any]:
+    """The chances of each number of zeros among the rats, from a grid over logit mu and log kappa."""
+    z, n = RATS.tumours.to_numpy(), RATS.rats.to_numpy()
+    axes = expit(np.linspace(-3, -0.5, 40)), np.geomspace(0.3, 200, 60)
+    mu, kappa = (each.reshape(-1, 1) for each in np.meshgrid(*axes))
+    a, b = mu * kappa, (1 - mu) * kappa
+    evidence = stats.betabinom.logpmf(z, n, a, b).sum(axis=1, keepdims=True) + np.log(a * (1 - mu))
+    right, wrong = (
+        softmax(
+            evidence + stats.beta.logpdf(mu, 1.5, 1.5) + stats.gamma.logpdf(kappa, 0.1, scale=scale)
+        ).ravel()
+        for scale in (10, 0.1)
+    )
+    m, k = right @ mu, right @ kappa
+    ways = {
+        "new experiments": (stats.betabinom.pmf(0, n, a, b), right),
+        "same experiments": (stats.betabinom.pmf(0, n, a + z, b + n - z), right),
+        "one estimate": (stats.betabinom.pmf(0, n, m * k, (1 - m) * k)[None], None),
+        "one rate": (stats.binom.pmf(0, n, mu), right),
+        "rate as scale": (stats.betabinom.pmf(0, n, a, b), wrong),
+    }
+    return {how: count_chances(chances, 50, weights) for how, (chances, weights) in ways.items()}
 
 
 def first_rats() -> dict[str, Any]:
@@ -147,7 +164,7 @@ def answers() -> dict[str, dict[str, Any]]:
         "poor batters": poor_batters(),
         "weak weight": weak_weight(),
         "mixture tails": mixture_tails(),
-        "rat zeros": {"right": rat_zeros(10), "rate as scale": rat_zeros(0.1)},
+        "rat zeros": rat_zeros(),
     }
 
 

@@ -477,7 +477,7 @@ early.set_index("trial")
 # Go from the counts in `early` to a random-effects fit of the log risk ratios of death, with `mu_prior` and
 # `tau_prior`. Use the counts as they are. Give two posterior probabilities, in this order: that magnesium lowers the
 # risk **on average**, and that it lowers the true risk **in a new setting**. Exact probabilities are best. If you use
-# draws, take at least 4,000: within 0.025 is close enough.
+# draws, take at least 4,000: within 0.018 is close enough.
 
 # %% answer meta.magnesium
 ### BEGIN SOLUTION: magnesium_helps = ...

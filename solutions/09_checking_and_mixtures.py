@@ -324,24 +324,41 @@ for ax, name in zip(axes, ["mu0", "mu1"], strict=True):
 # and starting it in order, with `pm.sample(initvals={"mu": np.array([0.1, 0.3])})`.
 # The other is to ask only questions that do not mention a label, and to check R-hat for those.
 #
-# ### Exercise 9.7 · `checking.weight`
+# ### Exercise 9.7 · `checking.summary`
 #
-# Sample your own model, with four chains of at least 1,000 draws. From that run, give the 95% equal-tailed interval, lower end first, for
-# **the weight of the component that has the lower mean**. Within 0.004 is close enough. Ignore PyMC's warnings about
-# R-hat only if `az.rhat` passes that weight, as an array of chains by draws.
+# One such question is **the weight of the component that has the lower mean**. `w` and `mu` are NumPy arrays of draws,
+# each of shape (chains, draws, 2), and a chain may switch its labels at any draw. Return three numbers for that weight:
+# the lower and upper ends of its 95% equal-tailed interval, and its R-hat. `az.rhat` takes an array of chains by draws.
+
+# %% answer checking.summary
+def weak_summary(w, mu):
+    """The weaker kind's weight: the two ends of its 95% interval, and its R-hat."""
+    ### BEGIN SOLUTION
+    weak = np.where(mu[..., 0] < mu[..., 1], w[..., 0], w[..., 1])  # draw by draw
+    low, high = np.quantile(weak, [0.025, 0.975])
+    return low, high, az.rhat(weak)
+    ### END SOLUTION
+
+# %% check checking.summary points=2
+hl.check("checking.summary", weak_summary)
+
+# %% [markdown]
+# ### Exercise 9.8 · `checking.weight`
+#
+# Sample your own model, with four chains of at least 1,000 draws, and give your function the draws. Put the interval's two
+# ends in `weak_share`. Within 0.004 is close enough. PyMC may warn about R-hat. Ignore that only if this weight's R-hat is
+# at most 1.01.
 
 # %% answer checking.weight
 ### BEGIN SOLUTION: weak_share = ...
 with mixture_model:
     mixture_idata = pm.sample(chains=4)
 
-means, weights = mixture_idata.posterior["mu"].values, mixture_idata.posterior["w"].values
-weak_weight = np.where(means[..., 0] < means[..., 1], weights[..., 0], weights[..., 1])  # draw by draw
-weak_share = np.quantile(weak_weight, [0.025, 0.975])
-az.rhat(weak_weight)
+*weak_share, r_hat = weak_summary(mixture_idata.posterior["w"].values, mixture_idata.posterior["mu"].values)
+print(np.round(weak_share, 3), np.round(r_hat, 3))
 ### END SOLUTION
 
-# %% check checking.weight points=2
+# %% check checking.weight
 hl.check("checking.weight", weak_share)
 
 # %% [markdown]
@@ -361,23 +378,44 @@ az.compare({"one Beta": one_beta_loo, "mixture": mixture_loo}, round_to=1)[["elp
 # errors is good evidence. A gap under about 4, or under two standard errors, would not be. But LOO only ranks the models
 # that enter. The winner has to be checked like any other.
 #
-# ### Exercise 9.8 · `checking.again`
+# ### Exercise 9.9 · `checking.tails`
 #
-# Simulate a season of new players from the mixture for each of the 2,000 rows of `w0`, `mu0`, `mu1` and `mixture_kappa`.
-# Give two posterior predictive p-values, each to within 0.035: first for the number of players strictly below .100, and then
-# for the number strictly above .300. The real numbers are 43 and 26. Look at both histograms.
+# This time we watch both tails. `w0`, `mu0`, `mu1` and `kappa` are columns of draws, and `w0` is the chance of label 0. For each
+# row, simulate a season of new players from the mixture, one player for each entry of `at_bats`. Return two arrays, each with
+# one count for every row: `low`, the players whose average is strictly below .100, and `high`, those strictly above .300.
+#
+# The check passes other players and other draws, so take all sizes from the arguments, and your random numbers from `rng`.
+
+# %% answer checking.tails
+def tail_counts(at_bats, w0, mu0, mu1, kappa, rng):
+    """For each draw, a new season's numbers of players below .100 and above .300."""
+    ### BEGIN SOLUTION
+    kind_mean = np.where(rng.random((len(w0), len(at_bats))) < w0, mu0, mu1)
+    rates = rng.beta(kind_mean * kappa, (1 - kind_mean) * kappa)
+    averages = rng.binomial(at_bats, rates) / at_bats
+    return np.sum(averages < 0.1, axis=1), np.sum(averages > 0.3, axis=1)
+    ### END SOLUTION
+
+# %% check checking.tails points=2
+hl.check("checking.tails", tail_counts)
+
+# %% [markdown]
+# ### Exercise 9.10 · `checking.again`
+#
+# Run it on the real `at_bats`, with the 2,000 rows of `w0`, `mu0`, `mu1` and `mixture_kappa`, and look at both histograms.
+# The real numbers are 43 and 26. Give the two posterior predictive p-values, the low tail's first. A season that ties with the real
+# one counts. Within 0.035 is close enough.
 
 # %% answer checking.again
 ### BEGIN SOLUTION: tail_p_values = ...
-kind_mean = np.where(rng.random(theta_draws.shape) < w0, mu0, mu1)
-mixed_rates = rng.beta(kind_mean * mixture_kappa, (1 - kind_mean) * mixture_kappa)
-averages = rng.binomial(at_bats, mixed_rates) / at_bats
-tails = [np.sum(averages < 0.1, axis=1), np.sum(averages > 0.3, axis=1)]
-tail_p_values = np.mean(tails[0] >= 43), np.mean(tails[1] >= 26)
-plt.hist(tails, bins=np.arange(100), histtype="step");
+low_counts, high_counts = tail_counts(at_bats, w0, mu0, mu1, mixture_kappa, rng)
+tail_p_values = np.mean(low_counts >= 43), np.mean(high_counts >= 26)
+plt.hist([low_counts, high_counts], bins=np.arange(100), histtype="step", label=["below .100", "above .300"])
+plt.gca().set(xlabel="players", ylabel="seasons")
+plt.legend();
 ### END SOLUTION
 
-# %% check checking.again points=2
+# %% check checking.again
 hl.check("checking.again", tail_p_values)
 
 # %% [markdown]
@@ -392,7 +430,7 @@ plt.gca().set(xlabel="at-bats", ylabel="batting average")
 plt.legend(loc="lower right");
 
 # %% [markdown]
-# ### Question 9.9 · `checking.claim`
+# ### Question 9.11 · `checking.claim`
 #
 # A colleague writes: *"LOO prefers the mixture, so it is the true model. It proves that there are exactly two kinds of
 # batter, and its weight tells us how many are pitchers."* Reply in four to six sentences, with numbers from your
@@ -441,7 +479,7 @@ plt.legend(loc="lower right");
 # | $\kappa$ | $\propto p(\kappa) \prod_j \text{Beta2}(\theta_j \mid \mu_{c_j}, \kappa)$ | Everyone counts, each with his own mean. Metropolis again. |
 # | $w_0$ | $\text{Beta}(2 + m_0,\ 2 + m_1)$ | The labels are its coin tosses. |
 #
-# ### Exercise 9.10 · `checking.label`
+# ### Exercise 9.12 · `checking.label`
 #
 # Derive the missing row from section 3's model. Return the probability that a player's label is 0, given **everything** else,
 # including his rate `theta`. `w` and `mu` are arrays of two, and the rest are numbers. Then try it on exercise 9.5's
@@ -483,7 +521,7 @@ for ax, (title, (a, b)) in zip(axes, updates.items(), strict=True):
 #
 # SBC never saw the real season. Our one-Beta fit would pass it. **SBC checks the code, and a predictive check tests the model.**
 #
-# ### Exercise 9.11 · `checking.ranks`
+# ### Exercise 9.13 · `checking.ranks`
 #
 # A third program reads its data twice, so that all hits and outs are doubled. What will its histogram look like? Decide
 # first, and then add it to `updates`.
@@ -504,25 +542,41 @@ hl.check("checking.ranks", rank_shape)
 # %% [markdown]
 # ## 6. Your turn: the rats
 #
-# ### Exercise 9.12 · `checking.rats`
-#
 # In `hl.load("rat_tumours")`, 14 of the 71 experiments found no `tumours` among their `rats`. Is that a second kind of
-# experiment? Fit one Beta, with lesson 03's $\mu \sim \text{Beta}(1.5,\ 1.5)$ and $\kappa \sim \text{Gamma}(0.1,\ 0.1)$ (shape and rate). Give
-# the posterior predictive p-value for the number of zeros, from 20,000 replications with new experiments of the same sizes.
-# Within 0.015 is close enough. Then, unmarked, choose a statistic of your own that a few very high rates would upset. Does the model pass that too?
+# experiment, or could one Beta have made them?
+#
+# ### Exercise 9.14 · `checking.zeros`
+#
+# Fit one Beta, with lesson 03's $\mu \sim \text{Beta}(1.5,\ 1.5)$ and $\kappa \sim \text{Gamma}(0.1,\ 0.1)$ (shape and rate). Make
+# 20,000 replications, each with 71 **new** experiments of the real sizes. Put each replication's number of experiments with no
+# tumours in `zero_counts`, and look at the histogram.
 
-# %% answer checking.rats
-### BEGIN SOLUTION: zeros_p_value = ...
+# %% answer checking.zeros
+### BEGIN SOLUTION: zero_counts = ...
 rats = hl.load("rat_tumours")
 rat_fit = hl.fit_binomial(rats.tumours, rats.rats, mu=stats.beta(1.5, 1.5), kappa=stats.gamma(0.1, scale=10))
 rat_draws = rat_fit.sample(20_000, seed=rng).posterior
 rat_mu, rat_kappa = (rat_draws[name].values.reshape(-1, 1) for name in ["mu", "kappa"])
 rat_rates = rng.beta(rat_mu * rat_kappa, (1 - rat_mu) * rat_kappa, size=(len(rat_mu), len(rats)))
-zeros = np.sum(rng.binomial(rats.rats, rat_rates) == 0, axis=1)
-zeros_p_value = np.mean(zeros >= 14)
+zero_counts = np.sum(rng.binomial(rats.rats, rat_rates) == 0, axis=1)
+plt.hist(zero_counts, bins=np.arange(30));
 ### END SOLUTION
 
-# %% check checking.rats points=2
+# %% check checking.zeros points=2
+hl.check("checking.zeros", zero_counts)
+
+# %% [markdown]
+# ### Exercise 9.15 · `checking.rats`
+#
+# Give the posterior predictive p-value for the number of zeros. Within 0.015 is close enough. Then, unmarked, choose a
+# statistic of your own that a few very high rates would upset. Does the model pass that too?
+
+# %% answer checking.rats
+### BEGIN SOLUTION: zeros_p_value = ...
+zeros_p_value = np.mean(zero_counts >= 14)
+### END SOLUTION
+
+# %% check checking.rats
 hl.check("checking.rats", zeros_p_value)
 
 # %% [markdown]

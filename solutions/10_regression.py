@@ -419,25 +419,44 @@ def over_limit(limit, x, alpha, beta, sigma):
 hl.check("regression.over_limit", over_limit)
 
 # %% [markdown]
-# ### Exercise 10.10 · `regression.new_county`
+# ### Exercise 10.10 · `regression.simulate`
 #
-# Imagine a county with no readings at all, whose soil has a log uranium of −0.7, which is low. For each of the 2,000 draws in
-# `mu_draws`, `gamma_draws` and the rest, simulate the county's intercept, and from it the **log** radon of one of its homes,
-# measured on the **ground floor**. Put them in `new_alpha` and `new_home`, in the order of the draws.
-# How often is that home over the limit?
+# Now imagine a county with no readings at all, whose soil has the log uranium `u`. The next five arguments are equally long
+# arrays of posterior draws. For each draw, simulate the county's intercept, and from it the **log** radon of one of its homes,
+# measured on the **ground floor**. Return the two arrays, `alpha` and `home`, in the order of the draws. Take your random
+# numbers from `rng`.
+
+# %% answer regression.simulate
+def county_and_home(u, mu, gamma, beta, tau, sigma, rng):
+    """For each draw, a new county's intercept, and the log radon of a ground floor there."""
+    ### BEGIN SOLUTION
+    alpha = rng.normal(mu + gamma * u, tau)
+    return alpha, rng.normal(alpha + beta, sigma)
+    ### END SOLUTION
+
+# %% check regression.simulate points=2
+hl.check("regression.simulate", county_and_home)
+
+# %% [markdown]
+# > **Predict.** A log uranium of −0.7 is low. Is a ground floor in such a county safe enough not to test?
+#
+# ### Exercise 10.11 · `regression.new_county`
+#
+# Run your function for that county, on the 2,000 draws in `mu_draws`, `gamma_draws` and the rest. Put the results in
+# `new_alpha` and `new_home`. How often is the home over the limit? And which of the two is the more uncertain?
 
 # %% answer regression.new_county
 new_uranium = -0.7
 ### BEGIN SOLUTION: new_alpha, new_home = ..., ...
-new_alpha = rng.normal(mu_draws + gamma_draws * new_uranium, tau_draws)
-new_home = rng.normal(new_alpha + beta_draws, sigma_draws)
+parameters = mu_draws, gamma_draws, beta_draws, tau_draws, sigma_draws
+new_alpha, new_home = county_and_home(new_uranium, *parameters, rng)
 ### END SOLUTION
 
-# %% check regression.new_county points=2
+# %% check regression.new_county
 hl.check("regression.new_county", {"new_alpha": new_alpha, "new_home": new_home})
 
 # %% [markdown]
-# ### Question 10.11 · `regression.advice`
+# ### Question 10.12 · `regression.advice`
 #
 # An official proposes: *"Lac Qui Parle's readings average over three times the limit, so fix every home there without
 # testing. Where the soil has little uranium, tell people that they need not test."* Reply in three to five sentences, with
@@ -472,7 +491,7 @@ authority_of, authorities = pd.factorize(schools.authority)
 size = np.log2(entrants / 8)
 
 # %% [markdown]
-# ### Exercise 10.12 · `regression.school_size`
+# ### Exercise 10.13 · `regression.school_size`
 #
 # Lesson 08's model, for school $j$ in authority $k[j]$, was
 #

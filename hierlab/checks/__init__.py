@@ -14,6 +14,7 @@ from .mixture import Mixture
 from .model import Model
 from .sampler import Sampler, Target
 from .simulation import Link, Simulation
+from .simulator import Simulator
 from .unknowns import Unknown
 from .value import Value
 from .verdict import Status, Verdict
@@ -38,6 +39,7 @@ __all__ = [
     "Sampler",
     "Shortcut",
     "Simulation",
+    "Simulator",
     "Status",
     "Target",
     "Unknown",

@@ -10,7 +10,6 @@ import numpy as np
 from .chains import find_variables
 from .draws import Draws
 from .exercise import Observation, Probe
-from .unknowns import Array
 from .verdict import Unusable
 
 KEPT = 10_000
@@ -22,28 +21,34 @@ class Shortcut:
 
     `evidence` takes the draws in order, and gives their log likelihood ratio for the shortcut against the
     right way. Right draws that are independent exceed `limit` with probability at most exp(-limit).
+    A shortcut that ties variables together has a tuple of names, and `evidence` takes the draws of each.
     """
 
-    name: str
-    evidence: Callable[[Array], float]
+    name: str | tuple[str, ...]
+    evidence: Callable[..., float]
     message: str
     limit: float = 16
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.name,) if isinstance(self.name, str) else self.name
 
 
 @dataclass(frozen=True)
 class ByHand(Draws):
-    """Draws that take none of the `shortcuts`. With `rows`, a table must have a row for each chain."""
+    """Draws that take none of the `shortcuts`. With `rows`, each chain is a row, and there are that many or more."""
 
     _: KW_ONLY
     shortcuts: Sequence[Shortcut] = ()
-    rows: bool = False
+    rows: int = 0
 
     def probe(self, seed: int) -> Probe:
-        kept = sorted({shortcut.name for shortcut in self.shortcuts})
+        kept = sorted({name for shortcut in self.shortcuts for name in shortcut.names})
         return partial(_observe, super().probe(seed), list(self.reference()), kept, self.rows)
 
     def objection(self, seen: Observation, seed: int) -> str | None:
-        found = [(each.evidence(np.array(seen["draws"][each.name])), each) for each in self.shortcuts]
+        draws = {name: np.array(values) for name, values in seen["draws"].items()}
+        found = [(each.evidence(*map(draws.get, each.names)), each) for each in self.shortcuts]
         taken = [(evidence, each.message) for evidence, each in found if evidence > each.limit]
         return max(taken)[1] if taken else None
 
@@ -62,7 +67,7 @@ class ByHand(Draws):
         )
 
 
-def _observe(summary: Probe, names: list[str], kept: list[str], rows: bool, answer: Any) -> Observation:
+def _observe(summary: Probe, names: list[str], kept: list[str], rows: int, answer: Any) -> Observation:
     seen, variables = summary(answer), find_variables(answer, names)
     seen["columns"] = False
     for name in names:
@@ -73,5 +78,10 @@ def _observe(summary: Probe, names: list[str], kept: list[str], rows: bool, answ
             raise Unusable(
                 f"`{name}` has shape {shape}, which ArviZ would read as {shape[0]:,} chains of {shape[1]} "
                 "draw(s). It needs one row for each chain."
+            )
+        if shape and (chains := len(np.atleast_2d(np.squeeze(variables[name])))) < rows:
+            raise Unusable(
+                f"`{name}` has shape {shape}, which ArviZ would read as {chains} chain(s). Keep {rows} chains "
+                "apart, one in each row, so that R-hat can compare them."
             )
     return seen | {"draws": {name: np.ravel(variables[name])[:KEPT].astype(float).tolist() for name in kept}}

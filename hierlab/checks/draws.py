@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from hierlab.data.runs import RECORDED
+
 from .chains import as_chains, divergent_share, find_variables, levels, summarise
 from .exercise import Kind, Observation, Probe
 from .long_run import LongRun
@@ -136,6 +138,8 @@ def _observe(
     wanted: Mapping[str, tuple[Any, ...]], least: int, independent: bool, answer: Any
 ) -> Observation:
     variables = find_variables(answer, list(wanted))
+    if isinstance(answer, xr.DataTree) and RECORDED in answer.root.attrs:
+        raise Unusable("That is a recorded run, from `hl.load_run`. Sample your own model.")
     seen: Observation = {"variables": {}, "divergent": divergent_share(answer)}
     for name, description in wanted.items():
         entries = as_chains(variables[name], *description)
@@ -167,6 +171,11 @@ def _departure(entry: Mapping[str, Any], exact: Any, ess: float, asked: Any) -> 
     errors = 2 * np.sqrt(ess) * (np.arcsin(np.sqrt(probabilities)) - np.arcsin(np.sqrt(entry["shares"])))
     if np.all(np.abs(errors) <= STANDARD_ERRORS):
         return ""
+    return direction(errors)
+
+
+def direction(errors: Any) -> str:
+    """Put into words how far draws lie above where they should, given a column for each quantile in order."""
     shift, stretch = errors.mean(), (errors[:, -2:].mean() - errors[:, :2].mean()) / 2
     faults = {
         "too high" if shift > 0 else "too low": abs(shift),

@@ -13,6 +13,8 @@ import xarray as xr
 RUNS = files(__package__) / "recorded"
 LONG_RUNS = files(__package__) / "long_runs"
 """Summaries that judge draws where there is no exact posterior."""
+RECORDED = "recorded_run"
+"""The attribute that holds a recorded run's name, so that a check can tell it from a learner's own."""
 
 
 @cache
@@ -34,9 +36,8 @@ def load_run(name: str) -> xr.DataTree:
             {key: (("chain", "draw", f"{key}_entry")[: draws.ndim], draws) for key, draws in arrays.items()}
         )
     run = run.assign_coords({dim: np.arange(size) for dim, size in run.sizes.items()})
-    return xr.DataTree.from_dict(
-        {"posterior": run.drop_vars("diverging").astype(float), "sample_stats": run[["diverging"]]}
-    )
+    groups = {"posterior": run.drop_vars("diverging").astype(float), "sample_stats": run[["diverging"]]}
+    return xr.DataTree.from_dict({"/": xr.Dataset(attrs={RECORDED: name}), **groups})
 
 
 def save_run(name: str, idata: Any, kept: Mapping[str, Any]) -> None:

@@ -4,16 +4,14 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
-import pymc as pm
 from scipy import stats
 from scipy.special import logsumexp
 
-from hierlab.checks import Choice, Exercise, Function, Link, Mistake, Mixture, Simulation, Unknown, Value
-from hierlab.checks.exercise import Observation
+from hierlab.checks import Choice, Draws, Exercise, Function, Link, Mistake, Simulation, Value
 from hierlab.data.runs import worked_out
 
-from .batters import AT_BATS, HITS, UNDER_100, chance_of_at_most, one_beta_draws
-from .predictions import recorded
+from . import checking_mixture, checking_run
+from .batters import UNDER_100, chance_of_at_most, one_beta_draws
 
 
 def _count(chances: list[float]) -> Any:
@@ -32,27 +30,13 @@ def expected_poor_batters() -> Any:
     return chance_of_at_most(UNDER_100, mu, kappa).sum(axis=1)
 
 
-def weight_quantiles(*levels: float) -> Any:
-    """Of the weight of the component with the lower mean."""
-    return np.array([worked_out()["weak weight"][str(level)] for level in levels])
-
-
-def mixture_tails(what: str = "p values") -> Any:
-    return np.array(worked_out()["mixture tails"][what])
-
-
 @cache
-def rat_zeros(how: str = "right") -> Any:
+def rat_zeros(how: str = "new experiments") -> Any:
     return _count(worked_out()["rat zeros"][how])
 
 
-class _FromOwnRun(Value):
-    def objection(self, seen: Observation, seed: int) -> str | None:
-        run = recorded("batting_mixture")
-        ours = np.quantile(np.where(run["mu0"] < run["mu1"], run["w0"], 1 - run["w0"]), [0.025, 0.975])
-        if np.allclose(seen["numbers"], ours, rtol=0, atol=1e-7):
-            return "The method is right, but this interval is the recorded run's. Sample your own model."
-        return None
+def zero_counts(how: str = "new experiments") -> dict[str, Any]:
+    return {"counts": rat_zeros(how)}
 
 
 def loo_scores(log_lik: Any) -> Any:
@@ -61,61 +45,6 @@ def loo_scores(log_lik: Any) -> Any:
 
 def log_likelihoods(rng: np.random.Generator) -> tuple[Any]:
     return (-rng.gamma(4, 0.8, size=(rng.integers(20, 50), rng.integers(3, 7))),)
-
-
-def _own_means(z: int, n: int, mu: Any, kappa: float) -> Any:
-    return (z + mu * kappa) / (n + kappa)
-
-
-def _evidence(z: int, n: int, mu: Any, kappa: float) -> Any:
-    return stats.betabinom.pmf(z, n, mu * kappa, (1 - mu) * kappa)
-
-
-def mixture_estimate(z: int, n: int, w: Any, mu: Any, kappa: float) -> Any:
-    return np.average(_own_means(z, n, mu, kappa), weights=w * _evidence(z, n, mu, kappa))
-
-
-def player_and_mixture(rng: np.random.Generator) -> tuple[Any, ...]:
-    n, first = int(rng.integers(15, 60)), round(rng.uniform(0.05, 0.4), 2)
-    mu = rng.permutation([rng.uniform(0.08, 0.14), rng.uniform(0.2, 0.3)]).round(2)
-    return int(rng.binomial(n, 0.17)), n, np.array([first, 1 - first]), mu, float(rng.integers(20, 90))
-
-
-def _first_share(weights: Any) -> Any:
-    return weights[0] / weights.sum()
-
-
-def label_chance(theta: float, z: int, n: int, w: Any, mu: Any, kappa: float) -> Any:
-    return _first_share(w * stats.beta.pdf(theta, mu * kappa, (1 - mu) * kappa))
-
-
-def rate_player_and_mixture(rng: np.random.Generator) -> tuple[Any, ...]:
-    return round(rng.uniform(0.12, 0.22), 3), *player_and_mixture(rng)
-
-
-def mixture_model(
-    shapes: Any = lambda mu, kappa: (mu * kappa, (1 - mu) * kappa),
-    a: float = 2,
-    n: Any = AT_BATS,
-    form: str = "mixture",
-) -> pm.Model:
-    with pm.Model() as model:
-        w = pm.Dirichlet("w", a=[a, a])
-        mu = pm.Beta("mu", alpha=2, beta=6, shape=2)
-        kappa = pm.LogNormal("kappa", mu=5, sigma=1)
-        if form == "averaged":
-            pm.BetaBinomial("z", *shapes(w @ mu, kappa), n=n, observed=HITS)
-        elif form == "points":
-            pm.Mixture("z", w, pm.Binomial.dist(n=n[:, None], p=mu), observed=HITS)
-        else:
-            pm.Mixture("z", w, pm.BetaBinomial.dist(*shapes(mu, kappa), n=n[:, None]), observed=HITS)
-    return model
-
-
-def _p_values_with_one_label_a_season() -> Any:
-    """A season of the weaker kind alone always reaches the low count, and one of the other kind the high."""
-    weak = weight_quantiles(0.5)[0]
-    return np.array([weak, 1 - weak])
 
 
 EXERCISES = [
@@ -238,179 +167,10 @@ EXERCISES = [
         ],
         insight="Hold out whatever will be unknown when the prediction is needed.",
     ),
-    Exercise(
-        "checking.estimate",
-        expects=Function(mixture_estimate, cases=player_and_mixture),
-        mistakes=[
-            Mistake(
-                lambda z, n, w, mu, kappa: w @ _own_means(z, n, mu, kappa),
-                "The weights are still w, the chances before we saw him bat. His record says which kind he is.",
-            ),
-            Mistake(
-                lambda z, n, w, mu, kappa: mixture_estimate(z, n, np.ones(2), mu, kappa),
-                "His record now counts, but w has gone. A rare kind of player needs more evidence.",
-            ),
-            Mistake(
-                lambda z, n, w, mu, kappa: w * _evidence(z, n, mu, kappa) @ _own_means(z, n, mu, kappa),
-                "Your two weights do not add up to 1. Bayes' rule has a denominator.",
-            ),
-            Mistake(
-                lambda z, n, w, mu, kappa: np.average(
-                    _own_means(z, n, mu, kappa), weights=w * stats.binom.pmf(z, n, mu)
-                ),
-                "A Binomial supposes that everyone in a component has the same rate. Their rates vary around mu.",
-            ),
-            Mistake(
-                lambda z, n, w, mu, kappa: _own_means(z, n, mu, kappa)[
-                    np.argmax(w * _evidence(z, n, mu, kappa))
-                ],
-                "You picked the likelier component. Average over both, since we cannot be sure.",
-            ),
-        ],
-        hints=[
-            "`w` is a prior over the two components. What is the posterior, once he has z hits in n?",
-            "The likelihood of a component is the probability of z under its Beta-binomial: `stats.betabinom.pmf`.",
-        ],
-        insight="Nova is now at .080. Each player is pulled towards the kind of player that he resembles.",
-    ),
-    Exercise(
-        "checking.model",
-        expects=Mixture(
-            mixture_model,
-            unknowns={
-                "w": Unknown("unit", (0.05, 0.4)),
-                "mu": Unknown("unit", (0.05, 0.4)),
-                "kappa": Unknown("positive", (30, 600)),
-            },
-            weight="w",
-            means="mu",
-        ),
-        mistakes=[
-            Mistake(
-                partial(mixture_model, lambda mu, kappa: (mu, kappa)),
-                "mu and kappa are being used as the two shapes, alpha and beta. They are the mean and concentration.",
-            ),
-            Mistake(
-                partial(mixture_model, lambda mu, kappa: ((1 - mu) * kappa, mu * kappa)),
-                "alpha and beta have changed places, so mu is the chance of an out.",
-            ),
-            Mistake(
-                partial(mixture_model, form="averaged"),
-                "That is one Beta at the average of the two means. A mixture averages the probabilities of the data.",
-            ),
-            Mistake(
-                partial(mixture_model, form="points"),
-                "Your components are Binomials, so kappa does nothing and players of one kind are identical.",
-            ),
-            Mistake(
-                partial(mixture_model, n=AT_BATS - HITS),
-                "`n` has been given the outs. It is all the at-bats.",
-            ),
-            Mistake(
-                partial(mixture_model, a=1),
-                "The prior on w is flat. The exercise has a 2 for each component.",
-            ),
-        ],
-        hints=[
-            "Three priors, then a list of two components, then `pm.Mixture`. `shape=2` makes `mu` a pair.",
-            "Component k is `pm.BetaBinomial.dist(n=at_bats, alpha=..., beta=...)`, built from `mu[k]` and `kappa`.",
-        ],
-        insight="The labels and the θs are both averaged out, which leaves four free numbers for 645 players.",
-    ),
-    Exercise(
-        "checking.weight",
-        expects=_FromOwnRun(lambda: weight_quantiles(0.025, 0.975), within=0.004),
-        mistakes=[
-            Mistake(
-                lambda: 1 - weight_quantiles(0.975, 0.025),
-                "That is the weight of the component with the higher mean.",
-            ),
-            Mistake(
-                lambda: np.array([weight_quantiles(0.05)[0], 1 - weight_quantiles(0.05)[0]]),
-                "This spans both components, because your chains label them differently. Choose in each draw.",
-            ),
-            Mistake(
-                lambda: weight_quantiles(0.055, 0.945),
-                "That interval holds about 89%, which is ArviZ's default. This exercise wants 95%.",
-            ),
-        ],
-        hints=[
-            '`idata.posterior["mu"].values` has the shape (chain, draw, 2). Where is entry 0 below entry 1?',
-            "`np.where(condition, first_weight, second_weight)` chooses draw by draw.",
-            "The draws can only be right if the model is, so pass the last check first.",
-        ],
-        insight="Between about 4% and 10% of the players are of the weaker kind, whatever a chain calls it.",
-    ),
-    Exercise(
-        "checking.again",
-        expects=Value(mixture_tails, within=0.035),
-        mistakes=[
-            Mistake(
-                _p_values_with_one_label_a_season,
-                "It looks as if all the players in a season share one label. Each needs his own.",
-            ),
-            Mistake(
-                partial(mixture_tails, "flipped"),
-                "Most of your players are of the weaker kind. `w0` is the chance of label 0, whose mean is `mu0`.",
-            ),
-            Mistake(
-                lambda: 1 - mixture_tails(),
-                "These are the shares of seasons below the real counts. A p-value counts those at or above.",
-            ),
-            Mistake(
-                partial(mixture_tails, "expected"),
-                "These are the expected counts. How often does each count reach the real one?",
-            ),
-        ],
-        otherwise="Go down every level: a label, then a rate of his own, then hits. Count averages, not rates.",
-        hints=[
-            "There is one more level than in exercise 9.1: first choose each new player's component.",
-            "`rng.random((2000, 645)) < w0` is True for component 0. `np.where` then picks `mu0` or `mu1`.",
-            "Each player then needs his own rate and hits. Exactly .100 or .300 does not count.",
-        ],
-        insight="The low tail is mended: 43 is within range. The high one is not: it expects about 66 players "
-        "above .300. One Beta expected about 69, so our first statistic missed a second fault.",
-    ),
-    Exercise(
-        "checking.label",
-        expects=Function(label_chance, cases=rate_player_and_mixture),
-        mistakes=[
-            Mistake(
-                lambda theta, z, n, w, mu, kappa: _first_share(w * _evidence(z, n, mu, kappa)),
-                "That averages theta out. A full conditional takes theta as given: which factors then hold the label?",
-            ),
-            Mistake(
-                lambda theta, z, n, w, mu, kappa: _first_share(
-                    w * theta ** (mu * kappa - 1) * (1 - theta) ** ((1 - mu) * kappa - 1)
-                ),
-                "The Beta's normalising factor is missing. It differs between the components, so it does not cancel.",
-            ),
-            Mistake(
-                lambda theta, z, n, w, mu, kappa: label_chance(theta, z, n, np.ones(2), mu, kappa),
-                "The label's own prior, w, is missing.",
-            ),
-            Mistake(
-                lambda theta, z, n, w, mu, kappa: _first_share(
-                    w * stats.beta.pdf(theta, mu * kappa + z, (1 - mu) * kappa + n - z)
-                ),
-                "That Beta is theta's own full conditional. The label's comes from the factors of the model.",
-            ),
-            Mistake(lambda *case: 1 - label_chance(*case), "That is the probability of component 1."),
-            Mistake(
-                lambda theta, z, n, w, mu, kappa: (
-                    w[0] * stats.beta.pdf(theta, mu[0] * kappa, (1 - mu[0]) * kappa)
-                ),
-                "That is only proportional to the probability. The two labels' probabilities must add up to 1.",
-            ),
-        ],
-        hints=[
-            "Write out the model's three lines for one player, and keep the factors in which his label appears.",
-            "Evaluate their product for label 0 and for label 1, and rescale the two to add up to 1.",
-        ],
-        insight="z and n drop out. Once θ is given, the hits have nothing more to say about the label. "
-        "But θ was drawn to suit the present label, so with components this far apart a label rarely changes. "
-        "That is why summing the labels out samples better.",
-    ),
+    checking_mixture.ESTIMATE,
+    checking_mixture.MODEL,
+    *checking_run.EXERCISES,
+    checking_mixture.LABEL,
     Exercise(
         "checking.ranks",
         expects=Choice("c"),
@@ -432,6 +192,37 @@ EXERCISES = [
         insight="An overconfident posterior often misses the truth altogether, on one side or the other.",
     ),
     Exercise(
+        "checking.zeros",
+        expects=Draws(zero_counts, independent=True, min_ess=10_000),
+        mistakes=[
+            Mistake(
+                partial(zero_counts, "same experiments"),
+                "These replications reuse the real experiments' rates, which have already leaned towards their "
+                "results. Draw new rates from the population.",
+            ),
+            Mistake(
+                partial(zero_counts, "one estimate"),
+                "These counts vary too little, as if μ and κ were known. Give each replication its own draw of them.",
+            ),
+            Mistake(
+                partial(zero_counts, "one rate"),
+                "Too few. It looks as if every experiment has the rate μ. Each needs a rate of its own.",
+            ),
+            Mistake(
+                partial(zero_counts, "rate as scale"),
+                "The Gamma's second number is a rate. SciPy wants `scale=`, which is 1 / rate.",
+            ),
+        ],
+        otherwise="Check both priors. Does each experiment get a rate of its own, and not one for all 71?",
+        hints=[
+            'After `hl.fit_binomial`, `.sample(20_000).posterior["mu"].values.reshape(-1, 1)` is a column of draws.',
+            "SciPy's Gamma takes `scale=`, which is 1 / rate. Check both priors.",
+            "The rest is as in exercise 9.1: every experiment gets a new rate of its own.",
+        ],
+        insight="One Beta expects 9 or 10 zeros, with a standard deviation of 3.7. A zero needs no special kind of "
+        "experiment: a low rate and 20 rats will do.",
+    ),
+    Exercise(
         "checking.rats",
         expects=Value(lambda: rat_zeros().sf(13), within=0.015),
         mistakes=[
@@ -442,26 +233,17 @@ EXERCISES = [
             Mistake(
                 lambda: rat_zeros().mean(), "That is the expected count. How often is the count 14 or more?"
             ),
-            Mistake(
-                lambda: rat_zeros("rate as scale").sf(13),
-                "The Gamma's second number is a rate. SciPy wants `scale=`, which is 1 / rate.",
-            ),
         ],
-        otherwise="Each replication needs its own draw of μ and κ, and each experiment in it a new rate.",
-        hints=[
-            'After `hl.fit_binomial`, `.sample(20_000).posterior["mu"].values.reshape(-1, 1)` is a column of draws.',
-            "SciPy's Gamma takes `scale=`, which is 1 / rate. Check both priors.",
-            "The rest is as in exercise 9.1: every experiment gets a new rate of its own.",
-        ],
+        otherwise="The counts can only give the right share if they are right, so pass the last check first.",
+        hints=["What share of the counts are at least the real one?"],
         insight="Fourteen is on the high side, but not remarkable. This check gives no reason for a mixture, "
-        "though it does not rule one out. Did you draw new rates? The fitted ones happen to give much the same "
-        "number here, so only your code can tell you.",
+        "though it does not rule one out.",
     ),
 ]
 
 WRITTEN_HINTS = {
     "checking.claim": [
-        "LOO compares models with each other. What does exercise 9.8 compare a model with?",
-        "Set your interval from exercise 9.7 beside `batters.pitcher.mean()`.",
+        "LOO compares models with each other. What does a predictive check compare a model with?",
+        "Set your interval for the weaker kind's weight beside `batters.pitcher.mean()`.",
     ]
 }

@@ -381,7 +381,7 @@ EXERCISES = [
     ),
     Exercise(
         "gibbs.run",
-        expects=ByHand(lambda: shapes_of(schools_fit()), rows=True),
+        expects=ByHand(lambda: shapes_of(schools_fit()), rows=4),
         mistakes=[
             Mistake(lambda: shapes_of(first_fit()), f"alpha is near 1.7 and beta near 0.5. {NO_NORMALISER}"),
             Mistake(lambda: shapes_of(schools_fit(SHAPE - 1)), NO_JACOBIAN),

@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from scipy import stats
 from scipy.special import expit, logit, logsumexp
 
 from hierlab.checks import Shortcut
@@ -68,6 +69,14 @@ def _evidence(name: str, wrong: Callable[[str, Any], Iterator[Any]], rates: Any)
     return max(logs.sum() for logs in wrong(name, x)) - right
 
 
+def _same_luck(in_known: Any, in_new: Any) -> float:
+    """For a correlation of 0.7 between the two schools' log odds, against none. Sorted draws are not pairs."""
+    if len(in_known) != len(in_new) or np.all(np.diff(in_known) >= 0):
+        return 0
+    known, new = stats.zscore(logit([in_known, in_new]), axis=1)
+    return (_log_normal(new, 0.7 * known, np.sqrt(1 - 0.7**2)) - _log_normal(new, 0, 1)).sum()
+
+
 SHORTCUTS = [
     *(
         Shortcut(
@@ -82,5 +91,11 @@ SHORTCUTS = [
         "in_new",
         partial(_evidence, "in_new", _seen_authority),
         "`in_new` is a school in one of our 14 authorities. An unseen authority needs a new centre of its own.",
+    ),
+    Shortcut(
+        ("in_known", "in_new"),
+        _same_luck,
+        "Each looks right alone, but the two schools are lucky or unlucky together, which would spoil your "
+        "comparison. Did they get the same random numbers, or the same seed? Each takes a step of its own.",
     ),
 ]

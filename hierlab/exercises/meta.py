@@ -418,7 +418,7 @@ EXERCISES = [
         "meta.magnesium",
         expects=Estimate(
             lambda: helps(magnesium_fit()),
-            within=0.025,
+            within=0.018,
             slips=[
                 *prior_slips(helps_on_average),
                 Mistake(lambda: magnesium_fit()["mu"].cdf(1), NO_EFFECT),
@@ -427,10 +427,6 @@ EXERCISES = [
                     "These are for BCG: `log_rr` and `se` still hold the vaccine's trials.",
                 ),
                 Mistake(magnesium_by_odds, "These come from odds ratios. The exercise asks for risk ratios."),
-                Mistake(
-                    partial(magnesium_plugged_in, "mean"),
-                    "The second number treats the means of mu and tau as known. Use their whole posterior.",
-                ),
             ],
         ),
         mistakes=[
@@ -444,6 +440,10 @@ EXERCISES = [
             ),
             Mistake(lambda: helps(magnesium_fit(), 1), NO_EFFECT),
             Mistake(
+                partial(magnesium_plugged_in, "mean"),
+                "The second number treats the means of mu and tau as known. Use their whole posterior.",
+            ),
+            Mistake(
                 partial(magnesium_plugged_in, "median"),
                 "The second number is too sure, as when mu and tau are fixed at single estimates.",
             ),
@@ -451,6 +451,7 @@ EXERCISES = [
                 lambda: helps(magnesium_fit())[::-1], "The average comes first, and the new setting second."
             ),
         ],
+        otherwise="A new setting's probability must allow for the doubt about both mu and tau.",
         hints=[
             "Turn the counts into log risk ratios and standard errors, and give those to `hl.fit_normal`.",
             'The fit\'s `["mu"]` and `["theta_new"]` each have a `.cdf`.',

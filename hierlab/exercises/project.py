@@ -283,7 +283,8 @@ EXERCISES = [
             ),
             Mistake(
                 partial(correlations, "true"),
-                "Too narrow. It looks as if you correlated the true rates. Simulate the interviews as well.",
+                "Too narrow, as if all the districts were equally noisy. That happens if you shuffle the real "
+                "rates, or correlate true ones. Simulate the interviews, with each district's own number of women.",
             ),
             Mistake(
                 partial(correlations, "one rate"),

@@ -7,16 +7,15 @@ import numpy as np
 import pymc as pm
 from scipy import stats
 
-from hierlab.checks import Choice, Draws, Exercise, Function, Link, Mistake, Model, Simulation, Value
+from hierlab.checks import Choice, Draws, Exercise, Function, Mistake, Model, Value
 from hierlab.checks.long_run import load_long_run
 from hierlab.data.runs import LONG_RUNS
 
 from . import regression_models as models
-from .predictions import recorded, simulated
+from . import regression_prediction
 from .regression_models import COUNTY, FLOOR, LOG_RADON, URANIUM, county_slopes, radon_model, size_model
 from .schools import SD_IGNORED
 
-NEW_URANIUM = -0.7
 NO_FLOOR = "Every home gets the slope added, even a basement. The slope must be multiplied by `floor`."
 
 
@@ -43,36 +42,6 @@ def county_and_parameters(rng: np.random.Generator) -> tuple[Any, ...]:
 @cache
 def long_run() -> dict[str, Any]:
     return load_long_run(LONG_RUNS / "radon_uranium.json")
-
-
-def over_limit(limit: float, x: int, alpha: Any, beta: Any, sigma: Any) -> Any:
-    return stats.lognorm.sf(limit, sigma, scale=np.exp(alpha + beta * x)).mean()
-
-
-def limit_and_draws(rng: np.random.Generator, x: int | None = None) -> tuple[Any, ...]:
-    draws = rng.normal(1.6, 0.3, 200), rng.normal(-0.7, 0.1, 200), rng.uniform(0.6, 0.9, 200)
-    return float(rng.integers(2, 9)), int(rng.integers(2)) if x is None else x, *draws
-
-
-def new_county(*steps: str, u: float = NEW_URANIUM, x: int = 0, **options: Any) -> Any:
-    """The line at uranium `u` and floor `x`, plus a normal step for each of the spreads that `steps` names."""
-    run = recorded("radon_uranium")
-    line = run["mu"] + run["gamma"] * u + run["beta"] * x
-    return simulated(line, [run[name] for name in steps], **options)
-
-
-@cache
-def new_county_and_home() -> dict[str, Any]:
-    return {"new_alpha": new_county("tau"), "new_home": new_county("tau", "sigma", x=1)}
-
-
-def _county_line(values: Any) -> Any:
-    run = recorded("radon_uranium")
-    return run["mu"] + run["gamma"] * NEW_URANIUM
-
-
-def _ground_floor(values: Any) -> Any:
-    return values["new_alpha"] + recorded("radon_uranium")["beta"]
 
 
 def added_to_homes(name: str, predictor: Any = 1) -> Any:
@@ -304,92 +273,7 @@ EXERCISES = [
         hints=["As far as its slope goes, this county is a new group. Recall lesson 04's ninth school."],
         insight="Such a slope has a posterior standard deviation of about 0.4, against 0.1 for the average slope.",
     ),
-    Exercise(
-        "regression.over_limit",
-        expects=Function(
-            over_limit,
-            cases=limit_and_draws,
-            always=[limit_and_draws(np.random.default_rng(x), x) for x in (0, 1)],
-        ),
-        mistakes=[
-            Mistake(
-                lambda limit, x, alpha, beta, sigma: np.mean(alpha + beta * x > limit),
-                "Both bugs remain. What units is the line in? And which argument is never used?",
-            ),
-            Mistake(
-                lambda limit, x, alpha, beta, sigma: np.mean(alpha + beta * x > np.log(limit)),
-                "The units are right, but this is the probability for the typical home. Homes scatter about the line.",
-            ),
-            Mistake(
-                lambda limit, *rest: over_limit(np.exp(limit), *rest),
-                "The scatter is there now, but you compare a log reading with a limit that is not a logarithm.",
-            ),
-            Mistake(
-                lambda limit, x, *draws: over_limit(limit, x, *np.mean(draws, axis=1)),
-                "You plugged in the posterior means. Find the probability in each draw, and then average.",
-            ),
-            Mistake(
-                lambda limit, x, *draws: over_limit(limit, 0, *draws),
-                "That is right for a basement, but the floor makes no difference to your answer.",
-            ),
-            Mistake(lambda *case: 1 - over_limit(*case), "That is the probability of being under the limit."),
-        ],
-        hints=[
-            "There are two bugs. Compare the function with the picture: its axis, and its two curves.",
-            "In each draw, a home's log radon is normal. `stats.norm.sf` gives the area above a point.",
-        ],
-        insight="In Lac Qui Parle, 70% for a basement and 37% for a ground floor: high, but far from certain.",
-    ),
-    Exercise(
-        "regression.new_county",
-        expects=Simulation(
-            new_county_and_home,
-            min_ess=2000,
-            links=[
-                Link(
-                    "new_alpha",
-                    _county_line,
-                    "`new_alpha` does not move with the draws of μ and γ. Did you plug in their means? "
-                    "Simulate one county from each draw, in order.",
-                ),
-                Link(
-                    "new_home",
-                    _ground_floor,
-                    "Your homes do not move with their counties. Each home must start from the `new_alpha` "
-                    "that you drew for it, and not from the line or from another draw.",
-                ),
-            ],
-        ),
-        mistakes=[
-            Mistake(
-                lambda: {"new_alpha": new_county()},
-                "`new_alpha` lies exactly on the line. Counties with the same uranium still differ.",
-            ),
-            Mistake(
-                lambda: {"new_alpha": new_county("tau", u=0)},
-                "`new_alpha` suits a county with a log uranium of 0. You know more about this one.",
-            ),
-            Mistake(
-                lambda: {"new_home": new_county("tau", x=1)},
-                "`new_home` is the county's typical ground floor. One home takes a step of its own from there.",
-            ),
-            Mistake(
-                lambda: {"new_home": new_county("tau", "sigma")}, "`new_home` was measured in the basement."
-            ),
-            Mistake(
-                lambda: {"new_home": new_county("tau", "sigma", x=1, scale=np.exp)},
-                "`new_home` holds radon levels. The exercise asks for their logarithms.",
-            ),
-        ],
-        otherwise="Did you give two calls the same seed? They would take the same random steps.",
-        hints=[
-            "Run the model forwards: the line for the counties, a county's step, the floor, and a home's step.",
-            "Two calls of `rng.normal`, each given arrays of means and standard deviations.",
-        ],
-        insight="Even here, the model expects 29% of basements and 8% of ground floors to be over the limit. The "
-        "second is probably too low: with the ground floors' own scatter, it is about 13%. Without a single "
-        "reading, the county has a standard deviation of 0.2, but one of its homes has 0.8.",
-    ),
+    *regression_prediction.EXERCISES,
     Exercise(
         "regression.school_size",
         expects=Model(size_model, unknowns=models.SIZE_UNKNOWNS),
@@ -416,7 +300,7 @@ EXERCISES = [
 
 WRITTEN_HINTS = {
     "regression.advice": [
-        "The last two exercises give a probability for each half of the proposal.",
+        "The last section's exercises give a probability for each half of the proposal.",
         "Compare σ with τ. Would knowing a county's intercept exactly tell you much about one house?",
     ]
 }
