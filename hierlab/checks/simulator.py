@@ -6,7 +6,7 @@ repeated many times, in a shuffled order, and its results are compared with the 
 """
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass, field
 from functools import lru_cache, partial
@@ -60,9 +60,11 @@ class Simulator(Kind):
         fixed, draws = self.cases(rng)
         return fixed, draws, rng.permutation(np.arange(len(draws[0])).repeat(REPEATS))
 
-    def _by_draw(self, results: Sequence[Any], rows: Array) -> dict[str, Array]:
+    def _by_draw(self, results: Iterable[Any], rows: Array) -> dict[str, Array]:
         """Each quantity, with a sorted row for each made-up draw."""
-        arrays = [np.asarray(each, float)[np.argsort(rows)].reshape(rows.max() + 1, -1) for each in results]
+        arrays = [
+            np.asarray(each, float)[np.argsort(rows)].reshape(int(rows.max()) + 1, -1) for each in results
+        ]
         quantities = {f"`{name}`": each for name, each in zip(self.returns, arrays, strict=True)}
         quantities |= {name: derive(*arrays) for name, derive in self.derived.items()}
         # Rounding makes a quantity that does not vary the same in every spelling of its sum.

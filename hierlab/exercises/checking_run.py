@@ -105,8 +105,7 @@ def few_batters(rng: np.random.Generator) -> tuple[tuple[Any, ...], tuple[Any, .
 
 
 def _at_their_means(at_bats: Any, w0: Any, mu0: Any, mu1: Any, kappa: Any, rng: np.random.Generator) -> Any:
-    means = (np.full_like(draws, draws.mean()) for draws in (w0, mu0, mu1, kappa))
-    return tail_counts(at_bats, *means, rng)  # type: ignore[call-arg]
+    return tail_counts(at_bats, np.full_like(w0, w0.mean()), mu0.mean(), mu1.mean(), kappa.mean(), rng)
 
 
 EXERCISES = [

@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from .files import Cell, read_cells
-from .manifest import Lesson
+from .manifest import CourseError, Lesson
 
 _HEADING = re.compile(r"^## (?:\d+\. )?(.+)|^### (Exercise|Question) (\S+) · `(\S+)`.*", re.MULTILINE)
 _CHECK = re.compile(r"""^hl\.check\(\s*["']([\w.]+)["']""", re.MULTILINE)
@@ -39,6 +40,20 @@ def tasks_of(lesson: Lesson) -> list[Task]:
 def exercises_of(lesson: Lesson) -> list[Task]:
     """The tasks that have a check."""
     return [task for task in tasks_of(lesson) if not task.written]
+
+
+def tasks_at(folder: Path, lesson: Lesson) -> list[Task]:
+    """Those that the learner's own copy holds, under its numbers, or all of them if it cannot be read.
+
+    An instructor may have cut some from it, or an upgrade may have added some since it was delivered.
+    """
+    try:
+        cells = read_cells(folder / f"{lesson.name}.ipynb")
+    except (CourseError, OSError):
+        return tasks_of(lesson)
+    headed, checked = {task.id: task for task in tasks_in(cells)}, checks_in(cells).values()
+    held = [headed.get(task.id, task) for task in tasks_of(lesson) if task.id in (*headed, *checked)]
+    return held or tasks_of(lesson)
 
 
 def checks_in(cells: list[Cell]) -> dict[int, str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from .files import write_whole
 from .manifest import PRIVATE, Lesson, lessons
-from .outline import Task, exercises_of
+from .outline import Task, tasks_at
 
 FORMAT = 1
 PASSED, WRONG, NOT_ATTEMPTED, REVIEW = "passed", "wrong", "not attempted", "needs review"
@@ -68,7 +68,7 @@ class Standing:
 def standings(workspace: Path) -> list[Standing]:
     found = []
     for lesson in lessons():
-        kept = {task: recall(workspace, task.id) for task in exercises_of(lesson)}
+        kept = {task: recall(workspace, task.id) for task in tasks_at(workspace, lesson) if not task.written}
         left = [task for task, each in kept.items() if not each or each.status != PASSED]
         times = [each.time for each in kept.values() if each and each.status != NOT_ATTEMPTED]
         found.append(Standing(lesson, len(kept), left, max(times, default=0)))

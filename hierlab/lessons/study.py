@@ -15,7 +15,7 @@ from .files import read_cells
 from .machine import being_graded
 from .manifest import Lesson, find_lesson, lessons
 from .master import marker, without_delimiters
-from .outline import exercises_of
+from .outline import tasks_at
 from .progress import recall, store
 from .tally import course_map, tally
 from .workspace import enclosing_workspace
@@ -82,14 +82,15 @@ def progress(lesson: str | None = None) -> None:
 
 
 def _show_tally(lesson: Lesson, workspace: Path | None) -> None:
-    ids = [task.id for task in exercises_of(lesson)]
+    tasks = tasks_at(workspace or Path.cwd(), lesson)
+    ids = [task.id for task in tasks]
     statuses: dict[str, str] = {name: latest[name] for name in ids if name in latest}
     if workspace and not being_graded():
         # What is stored is the later, if another kernel has checked since or the lesson has been reset.
         statuses = {name: kept.status for name in ids if (kept := recall(workspace, name))} | {
             name: statuses[name] for name in ids if name in _unstored
         }
-    parts = [tally(lesson, statuses)]
+    parts = [tally(tasks, statuses)]
     if reasons := [_unstored[name] for name in ids if name in _unstored]:
         parts.append(f"**Your progress could not be saved** ({reasons[0]}). `hierlab doctor` may say why.")
     if being_graded():

@@ -6,15 +6,15 @@ from pathlib import Path
 from urllib.parse import quote
 
 from .manifest import Lesson
-from .outline import exercises_of, tasks_of
+from .outline import Task
 from .progress import MARKS, PASSED, headline, next_up, passed_of, standings
 
 
-def tally(lesson: Lesson, statuses: Mapping[str, str]) -> str:
-    exercises = exercises_of(lesson)
+def tally(tasks: list[Task], statuses: Mapping[str, str]) -> str:
+    exercises = [task for task in tasks if not task.written]
     passed = sum(statuses.get(task.id) == PASSED for task in exercises)
     lines = [f"**{passed_of(passed, len(exercises))}**", "", "| Exercise | Section | Result |", "|:-|:-|:-|"]
-    for task in tasks_of(lesson):
+    for task in tasks:
         result = "✎ has no check" if task.written else MARKS.get(statuses.get(task.id, ""), "– check not run")
         lines.append(f"| {task.number} · `{task.id}` | {task.title} | {result} |")
     return "\n".join(lines)

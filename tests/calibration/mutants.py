@@ -22,7 +22,7 @@ import pymc as pm
 import xarray as xr
 from scipy import stats
 
-from hierlab.checks import Conditional, Draws, Function, Indices, Model, Sampler, Status, Value
+from hierlab.checks import Conditional, Draws, Function, Indices, Model, Sampler, Simulator, Status, Value
 from hierlab.exercises import find
 from hierlab.lessons.manifest import find_lesson, lessons
 from hierlab.lessons.master import marked, marker, read_master
@@ -70,6 +70,10 @@ def compare(kind, original, mutant):
             runs = (long_run(move, kind) for move in (original, mutant))
             distance = max(stats.ks_2samp(a, b).statistic for a, b in zip(*runs, strict=True))
             return f"same long run (largest CDF gap {distance:.3f})" if distance < 0.06 else UNEXPLAINED
+        case Simulator():
+            runs = (simulated(function, kind) for function in (original, mutant))
+            distance = max(stats.ks_2samp(a, b).statistic for a, b in zip(*runs, strict=True))
+            return f"same distribution (largest CDF gap {distance:.3f})" if distance < 0.03 else UNEXPLAINED
         case Function():
             rng = np.random.default_rng(99)
             cases = [*kind.always, *(kind.cases(rng) for _ in range(500))]
@@ -104,6 +108,14 @@ def long_run(move, kind, moves=200_000):
         state = result if len(state) > 1 else [result]
         history.append(state)
     return np.vstack([np.transpose(unknown) for unknown in zip(*history, strict=True)])
+
+
+def simulated(function, kind, repeats=50_000):
+    """Each result at each of some other made-up draws, which are passed one at a time."""
+    rng = np.random.default_rng(99)
+    fixed, draws = kind.cases(rng)
+    rows = [[np.repeat(each[[row]], repeats, axis=0) for each in draws] for row in range(len(draws[0]))]
+    return [result for row in rows for result in function(*fixed, *row, rng)]
 
 
 def same_model(original, mutant):

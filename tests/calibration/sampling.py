@@ -1,4 +1,4 @@
-"""How often the draws check errs: `python -m tests.calibration.sampling simulate|nutpie|pymc [ID ...]`."""
+"""How often the draws check errs: `python -m tests.calibration.sampling simulate|functions|nutpie|pymc [ID ...]`."""
 
 import logging
 import sys
@@ -131,7 +131,25 @@ def simulations(rng, runs=5000):
     return refused >= 2 * runs / 1000
 
 
+def functions(seeds=2000):
+    """The exercises answered with a simulating function, on as many classes' hidden inputs."""
+    tally = Counter()
+    for exercise in map(find, ["checking.tails", "regression.simulate"]):
+        for seed in range(seeds):
+            answers = {exercise.insight: exercise.expects.reference}
+            answers |= {each.message: each.answer for each in exercise.mistakes if seed < seeds / 10}
+            for message, answer in answers.items():
+                verdict = exercise.judge(exercise.observe(answer, seed), seed)
+                kind = "right" if message == exercise.insight else "wrong"
+                tally[kind] += 1
+                tally[f"{kind}, misjudged"] += (verdict.status is Status.PASSED) != (kind == "right")
+                tally[f"{kind}, misnamed"] += verdict.message != message
+    print(dict(tally))
+    return tally["right, misjudged"] >= tally["right"] / 1000 or tally["wrong, misjudged"] > 0
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     logging.disable(logging.CRITICAL)
-    sys.exit(simulate() if sys.argv[1] == "simulate" else real_runs(*sys.argv[1:]) > 0)
+    mode = {"simulate": simulate, "functions": functions}.get(sys.argv[1])
+    sys.exit(mode() if mode else real_runs(*sys.argv[1:]) > 0)

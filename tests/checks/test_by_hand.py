@@ -9,7 +9,7 @@ from scipy.special import expit
 
 import hierlab as hl
 from hierlab.checks import Status
-from hierlab.exercises import find, gibbs, meta
+from hierlab.exercises import find, gibbs, meta, project
 from hierlab.exercises.predictions import recorded
 
 MU, ALPHA, BETWEEN, WITHIN = (
@@ -53,6 +53,56 @@ def test_shortcuts_to_new_schools_are_named(seed):
         assert message in said("levels.new_school", new_schools(rng, **{name: rng.normal(centre, sd)}))
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_two_new_schools_cannot_share_their_luck(seed):
+    rng = np.random.default_rng(seed)
+    z, centres = rng.normal(size=4000), rng.normal(MU, BETWEEN)
+    for in_new in centres + WITHIN * z, MU + np.hypot(BETWEEN, WITHIN) * z:
+        answer = new_schools(rng, in_known=ALPHA[:, 13] + WITHIN * z, in_new=in_new)
+        assert "lucky or unlucky together" in said("levels.new_school", answer)
+    assert said("levels.new_school", {name: np.sort(each) for name, each in new_schools(rng).items()}) == ""
+
+
+@cache
+def rat_draws():
+    rats = hl.load("rat_tumours")
+    fit = hl.fit_binomial(rats.tumours, rats.rats, mu=stats.beta(1.5, 1.5), kappa=stats.gamma(0.1, scale=10))
+    posterior = fit.sample(20_000, seed=1).posterior
+    return rats.rats.to_numpy(), *(
+        posterior[name].values.reshape(20_000, -1) for name in ("mu", "kappa", "theta")
+    )
+
+
+@pytest.mark.parametrize(
+    ("rates", "words"),
+    [
+        (lambda new, mu, kappa, theta: new(mu, kappa), None),
+        (lambda new, mu, kappa, theta: theta, "reuse the real experiments' rates"),
+        (lambda new, mu, kappa, theta: new(mu.mean(), kappa.mean()), "as if μ and κ were known"),
+        (lambda new, mu, kappa, theta: new(np.median(mu), np.median(kappa)), "not spread out enough"),
+        (lambda new, mu, kappa, theta: new(mu, kappa)[:, :1], "not one for all 71"),
+        (lambda new, mu, kappa, theta: mu, "has the rate μ"),
+    ],
+)
+def test_the_rats_zeros_need_new_experiments(rates, words):
+    rng, (rats, *draws) = np.random.default_rng(0), rat_draws()
+    theta = rates(lambda mu, kappa: rng.beta(mu * kappa, (1 - mu) * kappa, (20_000, 71)), *draws)
+    message = said("checking.zeros", np.sum(rng.binomial(rats, theta) == 0, axis=1))
+    assert words in message if words else message == ""
+
+
+@pytest.mark.parametrize(("name", "run"), [("regression.sample", "radon_uranium"), ("levels.sample", "chem")])
+def test_a_recorded_run_is_not_the_learners_own(name, run):
+    recording = hl.load_run(run)
+    for answer in (
+        recording,
+        recording.copy(deep=True),
+        recording["posterior"],
+        recording.isel(draw=slice(9, None)),
+    ):
+        assert "Sample your own model" in said(name, answer)
+
+
 @cache
 def shapes():
     """Eight chains for the real authority, as (unknown, chain, sweep)."""
@@ -77,6 +127,9 @@ def test_chains_must_be_rows_and_long_enough():
     assert said("gibbs.run", {name: each.values for name, each in run.items()}) == ""
     assert said("gibbs.run", {name: each.T for name, each in run.items()}) == ""
     assert "one row for each chain" in said("gibbs.run", {name: each.values.T for name, each in run.items()})
+    for chains in (-1,), (1, -1), (2, -1), (-1, 1):
+        joined = {name: each.values.reshape(chains) for name, each in run.items()}
+        assert "chain" in said("gibbs.run", joined)
     slow = {name: each.values[:, :20].repeat(50, axis=1) for name, each in run.items()}
     assert "Take more sweeps" in said("gibbs.run", slow)
 
@@ -112,6 +165,21 @@ def test_a_forgotten_prior_is_named_although_it_is_within_monte_carlo_error(prio
     assert message in said("meta.leave_one_out", np.exp([fit["mu"].median() for fit in refits(**priors)]))
     fit = hl.fit_normal(meta.magnesium_fit().estimates, meta.magnesium_fit().se, **priors)
     assert message in said("meta.magnesium", (fit["mu"].cdf(0), fit["theta_new"].cdf(0)))
+
+
+def test_the_draws_means_cannot_stand_in_for_them():
+    for seed in range(20):
+        draws = meta.magnesium_fit().sample(seed=seed).posterior
+        mu, tau = draws["mu"].values, draws["tau"].values
+        assert said("meta.magnesium", (np.mean(mu < 0), stats.norm.cdf(0, mu, tau).mean())) == ""
+        assert "mu and tau" in said(
+            "meta.magnesium", (np.mean(mu < 0), stats.norm.cdf(0, mu.mean(), tau.mean()))
+        )
+
+
+def test_shuffled_rates_are_not_a_simulated_survey():
+    rates = np.random.default_rng(0).permuted(np.tile(project.USERS / project.WOMEN, (4000, 1)), axis=1)
+    assert "shuffle" in said("project.check", stats.pearsonr(rates, project.URBAN_SHARE, axis=1).statistic)
 
 
 def test_other_exact_slips_within_monte_carlo_error_are_named():

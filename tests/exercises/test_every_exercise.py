@@ -2,7 +2,18 @@ from dataclasses import replace
 
 import pytest
 
-from hierlab.checks import Choice, Conditional, Draws, Exercise, Function, Mistake, Model, Status, Value
+from hierlab.checks import (
+    Choice,
+    Conditional,
+    Draws,
+    Exercise,
+    Function,
+    Mistake,
+    Model,
+    Simulator,
+    Status,
+    Value,
+)
 from hierlab.exercises.registry import TOPICS, load_topic
 from hierlab.lessons.verify import exercise_problems
 
@@ -12,7 +23,9 @@ every_exercise = pytest.mark.parametrize("exercise", EXERCISES, ids=lambda exerc
 
 @every_exercise
 def test_the_reference_passes_and_each_known_mistake_gets_its_own_message(exercise):
-    seeds = {Function: range(20), Conditional: range(20), Model: range(2)}.get(type(exercise.expects), [0])
+    seeds = {Function: range(20), Conditional: range(20), Simulator: range(3), Model: range(2)}.get(
+        type(exercise.expects), [0]
+    )
     assert exercise.mistakes
     assert list(exercise_problems(exercise, tuple(seeds))) == []
 

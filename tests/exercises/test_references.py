@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from hierlab.data.runs import worked_out
-from hierlab.exercises import batters, checking, project
+from hierlab.exercises import batters, checking_run, project
 from hierlab.exercises.batters import AT_BATS
 from scripts import record_references as script
 from tests.lessons.test_prose_09 import KAPPA, MU0, MU1, WEAK, mixture_seasons
@@ -13,7 +13,7 @@ from tests.lessons.test_prose_09 import KAPPA, MU0, MU1, WEAK, mixture_seasons
 
 def test_the_recorded_answers_are_what_the_script_finds():
     # These rest on fresh draws from an exact fit, which another NumPy may make differently.
-    allowed = {"poor batters": 0.004, "rat zeros": 0.003, "school A wins": 0.004}
+    allowed = {"poor batters": 0.004, "school A wins": 0.004}
     found = script.answers()
     assert found.keys() == worked_out().keys()
     for topic, entries in found.items():
@@ -32,7 +32,7 @@ def test_the_grid_holds_the_whole_peak_and_agrees_with_the_sampler():
     axes = np.ix_(script.WEIGHTS, script.LOWER_MEANS, script.HIGHER_MEANS, script.KAPPAS)
     for values, draws in zip(axes, (WEAK, np.minimum(MU0, MU1), np.maximum(MU0, MU1), KAPPA), strict=True):
         assert np.sum(grid * values) == pytest.approx(draws.mean(), abs=0.12 * draws.std())
-    assert checking.weight_quantiles(0.025, 0.975) == pytest.approx(
+    assert checking_run.weight_quantiles(0.025, 0.975) == pytest.approx(
         np.quantile(WEAK, [0.025, 0.975]), abs=0.003
     )
 
@@ -40,7 +40,7 @@ def test_the_grid_holds_the_whole_peak_and_agrees_with_the_sampler():
 def test_the_tails_p_values_agree_with_simulation():
     seasons = mixture_seasons()
     simulated = np.mean(np.sum(seasons < 0.1, axis=1) >= 43), np.mean(np.sum(seasons > 0.3, axis=1) >= 26)
-    assert checking.mixture_tails() == pytest.approx(simulated, abs=0.02)
+    assert checking_run.mixture_tails() == pytest.approx(simulated, abs=0.02)
 
 
 @pytest.mark.parametrize(("mu", "kappa"), [(0.05, 170), (0.23, 60), (0.25, 700)])

@@ -10,7 +10,7 @@ import hierlab as hl
 from hierlab.checks import Status
 from hierlab.checks.display import WrongAnswer
 from hierlab.exercises.session import latest
-from hierlab.lessons import launch, progress
+from hierlab.lessons import launch, progress, study
 from hierlab.lessons.manifest import CourseError, find_lesson, lessons
 from hierlab.lessons.master import marked, read_master
 from hierlab.lessons.outline import exercises_of, tasks_of
@@ -52,6 +52,33 @@ def test_the_outline_has_each_of_the_masters_tasks(lesson):
     assert [task.id for task in tasks_of(lesson)] == [name for name, _ in marked(master, "answer", "written")]
     assert [task.id for task in exercises_of(lesson)] == [name for name, _ in marked(master, "check")]
     assert all(task.title for task in tasks_of(lesson))
+
+
+def cut(notebook, *parts):
+    """Delete the cells that hold any of these, and give the last exercise the number 4.99."""
+    content = json.loads(notebook.read_bytes())
+    content["cells"] = [
+        cell for cell in content["cells"] if not any(p in "".join(cell["source"]) for p in parts)
+    ]
+    last = exercises_of(lessons()[4])[-1].number
+    notebook.write_text(json.dumps(content).replace(f"Exercise {last} ", "Exercise 4.99 "))
+
+
+def test_a_copy_that_lacks_an_exercise_is_not_asked_for_it(here, shown, monkeypatch):
+    *tasks, last = exercises_of(lessons()[4])
+    lacking, unheaded = tasks[:2]
+    cut(here / "04_eight_schools.ipynb", f"`{lacking.id}`", f'hl.check("{lacking.id}"', f"`{unheaded.id}`")
+    for task in tasks[1:]:
+        progress.store(here, task.id, "passed")
+    assert following(here) == "4.99"
+    progress.store(here, last.id, "passed")
+    assert f"{len(tasks)} of {len(tasks)} exercises passed" in shown("4")
+    assert following(here) == "5.1"
+    monkeypatch.setattr(study, "in_class", True)
+    assert lacking.id not in shown("4")
+    assert f"4.99 · `{last.id}`" in shown("4")
+    (here / "04_eight_schools.ipynb").write_text("{")
+    assert lacking.id in shown("4")
 
 
 def test_a_lesson_is_found_by_name_number_or_file():

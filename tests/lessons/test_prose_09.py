@@ -7,7 +7,7 @@ from scipy import optimize, special, stats
 
 import hierlab as hl
 from hierlab.checks import Status
-from hierlab.exercises import batters, checking, find
+from hierlab.exercises import batters, checking, checking_mixture, checking_run, find
 from hierlab.exercises.batters import AT_BATS, BATTERS, HITS
 from tests.lessons.statements import unsaid
 from tests.widgets.test_numbers import move
@@ -91,18 +91,20 @@ def claims_about_the_mixture():
     yield "puts Nova at .{:.0f}", 1000 * w @ (1 + 300 * mu) / 353
     rates = np.linspace(0, 1, 2001)
     posterior = stats.binom.pmf(1, 53, rates) * (stats.beta.pdf(rates[:, None], 300 * mu, 300 * (1 - mu)) @ w)
-    assert checking.mixture_estimate(1, 53, w, mu, 300) == pytest.approx(np.average(rates, weights=posterior))
+    assert checking_mixture.mixture_estimate(1, 53, w, mu, 300) == pytest.approx(
+        np.average(rates, weights=posterior)
+    )
     yield "Nova is now at .{:03.0f}", 1000 * np.average(rates, weights=posterior)
     for label, kind in enumerate(mu):
         thetas = stats.beta.ppf(np.linspace(0.005, 0.995, 100), 300 * kind, 300 * (1 - kind))
         assert np.mean(
-            [checking.label_chance(theta, 1, 53, w, mu, 300) for theta in thetas]
+            [checking_mixture.label_chance(theta, 1, 53, w, mu, 300) for theta in thetas]
         ) == pytest.approx(1 - label, abs=0.01)
-    yield "each of the {:,} rows of `w0`", len(W0)
+    yield "with the {:,} rows of `w0`", len(W0)
     yield "the mean of `mu0`, {:.2f},", MU0.mean()
     assert (RUN.posterior["mu0"] < RUN.posterior["mu1"]).mean("draw").values.tolist().count(1) == 2
     assert not RUN.sample_stats["diverging"].any()
-    low, high = checking.weight_quantiles(0.025, 0.975)
+    low, high = checking_run.weight_quantiles(0.025, 0.975)
     yield "Between about {:.0%} and {:.0%} of the players", low, high
     yield (
         "holds {:.0%} to {:.0%} of the players, while {:.0%} are pitchers",
@@ -123,7 +125,7 @@ def claims_about_the_mixture():
         likely.sum(),
         BATTERS.pitcher[likely].sum(),
     )
-    yield "expects about {:.0f} players above .300", checking.mixture_tails("expected")[1]
+    yield "expects about {:.0f} players above .300", checking_run.mixture_tails("expected")[1]
     seasons = mixture_seasons()
     assert 0.05 < np.mean(np.sum(seasons < 0.1, axis=1) >= 43) < 0.5
     assert np.sum(seasons > 0.3, axis=1).min() > 26
@@ -133,10 +135,11 @@ def claims_about_the_mixture():
     rats = hl.load("rat_tumours")
     yield "{} of the {} experiments", np.sum(rats.tumours == 0), len(rats)
     assert 0.05 < checking.rat_zeros().sf(13) < 0.3
-    fit = hl.fit_binomial(rats.tumours, rats.rats, mu=stats.beta(1.5, 1.5), kappa=stats.gamma(0.1, scale=10))
-    fitted = fit.sample(10_000, seed=0).posterior["theta"].values.reshape(-1, len(rats))
-    zeros = np.sum(np.random.default_rng(0).binomial(rats.rats, fitted) == 0, axis=1)
-    assert np.mean(zeros >= 14) == pytest.approx(checking.rat_zeros().sf(13), abs=0.03)  # "much the same"
+    zeros = checking.rat_zeros()
+    yield "expects {:.0f} or {:.0f} zeros", np.floor(zeros.mean()), np.ceil(zeros.mean())
+    yield "with a standard deviation of {:.1f}.", zeros.std()
+    yield "each with {} **new** experiments", len(rats)
+    yield "a low rate and {:.0f} rats", rats.rats.median()
 
 
 def claims_about_the_rivals():

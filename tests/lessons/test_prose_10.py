@@ -5,7 +5,7 @@ import pytest
 from scipy import optimize, stats
 
 import hierlab as hl
-from hierlab.exercises import find, regression
+from hierlab.exercises import find, regression, regression_prediction
 from hierlab.exercises.predictions import recorded
 from hierlab.exercises.regression_models import COUNTIES, COUNTY, FLOOR, LOG_RADON, RADON, URANIUM
 from tests.lessons.statements import unsaid
@@ -97,11 +97,11 @@ def about_the_slopes():
 
 def about_the_predictions():
     alpha, beta, sigma, tau = RUN["alpha"][:, PARLE], RUN["beta"], RUN["sigma"], RUN["tau"]
-    parle = [regression.over_limit(4, x, alpha, beta, sigma) for x in (0, 1)]
+    parle = [regression_prediction.over_limit(4, x, alpha, beta, sigma) for x in (0, 1)]
     yield "{:.0%} for a basement and {:.0%} for a ground floor", *parle
     yield "About {:.0%} of its basements are over", parle[0]
     yield "its probability of about {:.0%},", parle[0]
-    yield "each of the {:,} draws in", len(alpha)
+    yield "on the {:,} draws in", len(alpha)
     yield "limit of 4, it says {:.0f}.", 1000 * np.mean(alpha > 4)
     yield "probably near {:.0f},", np.exp(np.median(alpha))
     assert np.mean(alpha > np.log(4)) > 0.99
