@@ -414,8 +414,8 @@ hl.check("meta.sample", latitude_idata)
 #     return np.mean(mu + slope * latitude < np.log(0.7))
 # ```
 #
-# Write a correct version that uses no random numbers: work out the probability exactly for each draw. Try it at
-# latitudes 15 and 50, on `line.mu`, `line.slope` and `line.tau`.
+# Write a correct version that uses no random numbers: work out the probability exactly for each draw, and
+# return one number. Try it at latitudes 15 and 50, on `line.mu`, `line.slope` and `line.tau`.
 
 # %% deletable=false nbgrader={"grade": false, "grade_id": "meta-worthwhile-answer", "locked": false, "schema_version": 3, "solution": true}
 def worthwhile(latitude, mu, slope, tau):

@@ -53,7 +53,8 @@ passes, pupils = exams.passes.to_numpy(), exams.pupils.to_numpy()
 # %% [markdown]
 # ## 1. One unknown at a time
 #
-# School $i$ of $N$ has $y_i$ passes among $n_i$ pupils, and a true pass rate $\theta_i$. This is lesson 03's model,
+# School $i$ of $N$ has $y_i$ passes among $n_i$ pupils, and a true pass rate $\theta_i$. (We borrow the letters of the
+# derivation that you will check in section 2, so here $N$ counts groups, and not trials.) This is lesson 03's model,
 # except that the priors go on the Beta's two shapes, $\alpha = \mu\kappa$ and $\beta = (1 - \mu)\kappa$:
 #
 # $$\begin{aligned}

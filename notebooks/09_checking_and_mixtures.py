@@ -17,7 +17,7 @@
 # # 09 · Checking and mixtures
 #
 # In 2018, 645 Major League Baseball players came to bat at least 20 times. One of them, Nova, got 1 hit in 53 at-bats.
-# Lesson 03's model pulls that average of .019 up to **.197**, and is sure that his true rate is above .120. It assumes
+# Lesson 03's model pulls that average of .019 up to **.197**, with a 95% interval that starts at .149. It assumes
 # that one Beta distribution describes all the players.
 #
 # An *at-bat* is a trial, a *hit* is a success and an *out* is a failure, as in lesson 02.
@@ -105,6 +105,7 @@ hl.check("checking.replicate", poor_counts)
 # The share of replications whose statistic is at least the real one is the **posterior predictive p-value**. A value near
 # 0 or 1 marks a misfit. It uses the data twice, which pulls it towards 0.5. So under a right model, values below 0.05
 # are usually rarer than 1 in 20, and a middling value does not show that the model is right.
+# Ties push it up, so a value near 1 is a misfit only if few replications are also *at most* the real one.
 # Choose statistics that the model was not tuned to match, such as tails, extremes and trends.
 #
 # ### Exercise 9.2 · `checking.p_value`
@@ -433,7 +434,8 @@ plt.legend(loc="lower right");
 # There are 88 pitchers in all. Of the 36 players whom the mixture thinks more likely weak than not, 34 are pitchers.
 #
 # The cloud also climbs to the right, because good batters are picked to bat more. Both models assume that a rate has nothing to do with
-# its number of at-bats. So they give the part-timers too much talent, and with luck many of those would pass .300.
+# its number of at-bats. So they give the part-timers too much talent, and with luck many of those would pass .300. That is why the mixture,
+# which mends the low tail, still fails in the high one.
 # A model that knows Nova's position and at-bats puts him near .12.
 #
 # </details>
@@ -521,7 +523,7 @@ hl.check("checking.ranks", rank_shape)
 #
 # ### Exercise 9.14 · `checking.zeros`
 #
-# Fit one Beta, with lesson 03's $\mu \sim \text{Beta}(1.5,\ 1.5)$ and $\kappa \sim \text{Gamma}(0.1,\ 0.1)$ (shape and rate). Make
+# Fit one Beta, with the priors that lesson 03 gave these rats: $\mu \sim \text{Beta}(1.5,\ 1.5)$ and $\kappa \sim \text{Gamma}(0.1,\ 0.1)$ (shape and rate). Make
 # 20,000 replications, each with 71 **new** experiments of the real sizes. Put each replication's number of experiments with no
 # tumours in `zero_counts`, and look at the histogram.
 
@@ -558,7 +560,7 @@ hl.check("checking.rats", zeros_p_value)
 # | LOO | Which of these models predicts best? | They may all be bad |
 #
 # - Replicate **new groups** to test a population. Leave out whatever you will have to predict, and read **Pareto k**.
-# - An interval is only as good as its model. One Beta was sure that Nova was above .120, and it failed the first check that we tried.
+# - An interval is only as good as its model. One Beta's for Nova started at .149, and that model failed the first check that we tried.
 # - A **mixture** shrinks each group towards its own kind. Its labels mean nothing, so report what does not depend on them.
 #
 # Keep mixtures for kinds that you cannot observe. When you know what makes groups differ, put it in the model.

@@ -28,7 +28,7 @@ from hierlab.exercises.batters import (
 )
 from hierlab.exercises.binomial import RATS, touch_fit
 from hierlab.exercises.predictions import recorded
-from hierlab.exercises.project import URBAN_SHARE, WOMEN, district_fit
+from hierlab.exercises.project import URBAN_SHARE, USERS, WOMEN, district_fit
 from hierlab.exercises.schools import schools_fit
 
 UP_TO_100, UP_TO_300 = AT_BATS // 10, 3 * AT_BATS // 10
@@ -168,16 +168,32 @@ def answers() -> dict[str, dict[str, Any]]:
     }
 
 
-def correlations(surveys: int, seed: int) -> dict[str, Any]:
-    """Of rate with urban share, in surveys replicated rightly (with new districts) and in three wrong ways."""
+def surveys(count: int, seed: int) -> dict[str, Any]:
+    """Two statistics of surveys that are replicated rightly, with "new" districts, and in some wrong ways."""
     rng = np.random.default_rng(seed)
-    draws = district_fit().sample(surveys, seed=rng).posterior
+    draws = district_fit().sample(count, seed=rng).posterior
     mu, kappa = (draws[name].values.reshape(-1, 1) for name in ("mu", "kappa"))
-    same = draws["theta"].values.reshape(surveys, -1)
-    new = rng.beta(mu * kappa, (1 - mu) * kappa, size=same.shape)
-    thetas = {"new": new, "same": same, "one rate": new[:, :1]}
-    rates = {how: rng.binomial(WOMEN, theta) / WOMEN for how, theta in thetas.items()} | {"true": new}
-    return {how: stats.pearsonr(each, URBAN_SHARE, axis=1).statistic for how, each in rates.items()}
+    same = draws["theta"].values.reshape(count, -1)
+
+    def districts(mu: Any, kappa: Any) -> Any:
+        return rng.beta(mu * kappa, (1 - mu) * kappa, size=same.shape).clip(0, 1)
+
+    thetas = {
+        "new": (new := districts(mu, kappa)),
+        "same": same,
+        "raw": USERS / WOMEN,
+        "one rate": new[:, :1],
+        "swapped": 1 - new,
+        "one estimate": districts(mu.mean(), kappa.mean()),
+        "prior": districts(rng.beta(2, 2, mu.shape), rng.lognormal(3, 1, mu.shape)),
+    }
+    rates = {how: rng.binomial(WOMEN, theta, same.shape) / WOMEN for how, theta in thetas.items()}
+    pairs = {how: (rates[how], URBAN_SHARE) for how in ("new", "same", "raw", "one rate")}
+    pairs |= {"true": (new, URBAN_SHARE), "with the real rates": (rates["new"], USERS / WOMEN)}
+    return {f"correlation, {how}": stats.pearsonr(*pair, axis=1).statistic for how, pair in pairs.items()} | {
+        f"share, {how}": rates[how] @ WOMEN / WOMEN.sum()
+        for how in ("new", "same", "swapped", "one estimate", "prior")
+    }
 
 
 if __name__ == "__main__":
@@ -187,8 +203,8 @@ if __name__ == "__main__":
     }
     Path(str(LONG_RUNS), "worked_out.json").write_text(json.dumps(rounded) + "\n", encoding="utf-8")
     run = xr.Dataset(
-        {how: (("chain", "draw"), each.reshape(4, -1)) for how, each in correlations(400_000, 0).items()}
+        {how: (("chain", "draw"), each.reshape(4, -1)) for how, each in surveys(400_000, 0).items()}
     )
     save_long_run(
-        xr.DataTree.from_dict({"posterior": run}), map(str, run), Path(str(LONG_RUNS), "correlations.json")
+        xr.DataTree.from_dict({"posterior": run}), map(str, run), Path(str(LONG_RUNS), "surveys.json")
     )

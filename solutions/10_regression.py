@@ -236,7 +236,7 @@ hl.check("regression.uranium", uranium_model)
 # %% [markdown]
 # ### Exercise 10.5 · `regression.sample`
 #
-# Sample `uranium_model`, and keep the whole result in `radon_idata`. The check asks for a bulk and a tail
+# Sample `uranium_model` with four chains, and keep the whole result in `radon_idata`. The check asks for a bulk and a tail
 # ESS of at least 400 for `mu`, `gamma`, `beta`, `tau` and `sigma`, and tolerates 1 divergence in 200 draws. As in
 # lesson 08, it compares you with a very long run. If your run falls short, find the slowest variable, and decide whether
 # it needs more draws or the other form of the model.
@@ -438,18 +438,21 @@ def county_and_home(u, mu, gamma, beta, tau, sigma, rng):
 hl.check("regression.simulate", county_and_home)
 
 # %% [markdown]
-# > **Predict.** A log uranium of −0.7 is low. Is a ground floor in such a county safe enough not to test?
+# > **Predict.** Of all the ground floors here, 24% are over the limit. What share would be, in a county with a log
+# > uranium of −0.7, which is low?
 #
 # ### Exercise 10.11 · `regression.new_county`
 #
 # Run your function for that county, on the 2,000 draws in `mu_draws`, `gamma_draws` and the rest. Put the results in
-# `new_alpha` and `new_home`. How often is the home over the limit? And which of the two is the more uncertain?
+# `new_alpha` and `new_home`. How often is the home over the limit? Take the floor's effect out again: how often
+# would a basement be?
 
 # %% answer regression.new_county
 new_uranium = -0.7
 ### BEGIN SOLUTION: new_alpha, new_home = ..., ...
 parameters = mu_draws, gamma_draws, beta_draws, tau_draws, sigma_draws
 new_alpha, new_home = county_and_home(new_uranium, *parameters, rng)
+print(np.mean(new_home > np.log(4)), np.mean(new_home - beta_draws > np.log(4)))
 ### END SOLUTION
 
 # %% check regression.new_county

@@ -219,13 +219,13 @@ hl.check("project.sample", district_idata)
 # ### Exercise 11.5 · `project.diagnose`
 #
 # On your own data, no check will tell you when to stop. Here are four imaginary runs of 4,000 draws, on different data.
-# The report will give each group's 95% interval, and will not mention $\kappa$. By the course's usual limits, which are
-# less strict than the last exercise's, which run could you use? Answer with a letter in quotes.
+# The report will give each group's 95% interval, and will not mention $\kappa$. By the course's usual limits, where
+# an ESS of 400 is enough, which run could you use? Answer with a letter in quotes.
 #
 # | Run | Divergences | R-hat of $\kappa$ | 95% interval for $\kappa$ | Worst R-hat of a $\theta$ | Worst bulk ESS of a $\theta$ | Worst tail ESS of a $\theta$ |
 # |---|---|---|---|---|---|---|
-# | **(a)** | 35 | 1.00 | 11 to 42 | 1.00 | 3,100 | 2,200 |
-# | **(b)** | 0 | 1.09 | 12 to 39 | 1.01 | 900 | 1,100 |
+# | **(a)** | 35 | 1.00 | 11 to 42 | 1.00 | 980 | 870 |
+# | **(b)** | 0 | 1.09 | 12 to 39 | 1.01 | 900 | 640 |
 # | **(c)** | 0 | 1.00 | 14 to 51 | 1.01 | 1,800 | 60 |
 # | **(d)** | 0 | 1.00 | 8 to 400 | 1.00 | 750 | 620 |
 
@@ -275,13 +275,13 @@ plt.title(f"Correlation {np.corrcoef(urban_share, users / women)[0, 1]:.2f}; lar
 #
 # For each of the 4,000 rows of `mu_draws` and `kappa_draws`, simulate a survey of 60 **new** districts with the real sample
 # sizes. Correlate its raw rates with `urban_share`, as the plot does. Put the 4,000 correlations in `by_luck`, and look
-# at their histogram. Then, unmarked, test the model with a statistic of your own, such as the number of districts with no users.
+# at their histogram. How often does luck reach the real correlation?
 
 # %% answer project.check
 ### BEGIN SOLUTION: by_luck = ...
 new_rates = rng.beta(mu_draws * kappa_draws, (1 - mu_draws) * kappa_draws, size=(len(mu_draws), len(women)))
-surveys = rng.binomial(women, new_rates) / women
-by_luck = stats.pearsonr(surveys, urban_share, axis=1).statistic
+new_users = rng.binomial(women, new_rates)
+by_luck = stats.pearsonr(new_users / women, urban_share, axis=1).statistic
 plt.hist(by_luck, bins=40);
 ### END SOLUTION
 
@@ -289,9 +289,27 @@ plt.hist(by_luck, bins=40);
 hl.check("project.check", by_luck)
 
 # %% [markdown]
+# ### Exercise 11.7 · `project.overall`
+#
+# A correlation ignores the level of the rates, so it could hide a bug in your simulation. For the same 4,000 surveys, put
+# the share of users among all the women in `overall`. The real one is 39%. If the model passes this check, how impressed
+# should you be? Then, unmarked, try a statistic of your own, such as the number of districts with no users.
+
+# %% answer project.overall
+### BEGIN SOLUTION: overall = ...
+overall = new_users.sum(axis=1) / women.sum()
+plt.hist(overall, bins=40);
+### END SOLUTION
+
+# %% check project.overall
+hl.check("project.overall", overall)
+
+# %% [markdown]
 # ## 5. Compare
 #
-# ### Exercise 11.7 · `project.urban`
+# Luck hardly ever gives a correlation as high as the real one, so the model has missed something. Let us tell it about towns.
+#
+# ### Exercise 11.8 · `project.urban`
 #
 # Build a rival in which each district has its own population mean. That mean is `"mu_rural"` for a wholly rural district
 # and `"mu_urban"` for a wholly urban one, and lies on the straight line between them according to `urban_share`. Give
@@ -336,7 +354,7 @@ az.summary(run, ci_prob=0.95, round_to=3)
 # The diagnostics pass. A wholly rural district averages about 30%, and a wholly urban one nearly 60%, and their intervals are far
 # apart. That compares *districts*. It does not say that moving to a town would change a woman's choice.
 #
-# ### Exercise 11.8 · `project.gain`
+# ### Exercise 11.9 · `project.gain`
 #
 # **Find the bug.** Given two models' scores for the same groups, this function is meant to return the second model's gain
 # in elpd and the standard error of that gain. A sum of $J$ independent terms has $J$ times the variance of one, yet its
@@ -403,7 +421,7 @@ urban_theta = stats.beta.rvs(
 )
 
 # %% [markdown]
-# ### Exercise 11.9 · `project.choose`
+# ### Exercise 11.10 · `project.choose`
 #
 # The service wants as many as possible of its districts to be truly below the line. `theta` holds draws of the true rates,
 # with one row per draw and one column per district. Choose the `k` districts that make the expected number below `line` largest,
@@ -437,7 +455,7 @@ hl.check("project.choose", expected_right)
 # | Checks | What you tested, and what changed when you changed your assumptions |
 # | Limits | What these data cannot tell, such as causes, or who was left out |
 #
-# ### Question 11.10 · `project.report`
+# ### Question 11.11 · `project.report`
 #
 # Write that report for the head of the service, who knows no statistics, in 120 to 200 words. (3 points)
 
@@ -475,7 +493,7 @@ hl.check("project.choose", expected_right)
 # Plain measurements, such as delivery times by depot, can be reduced to the second row: a mean and a standard error for each group. A small
 # group's own standard deviation is unreliable, so if the groups are about equally noisy, pool it.
 #
-# ### Exercise 11.11 · `project.errors`
+# ### Exercise 11.12 · `project.errors`
 #
 # `values` holds $N$ measurements, and `group` holds each one's group, as a position from 0 to $J - 1$, in any order. Some groups have only one
 # value. The pooled variance is the sum of the squared distances of the values from their own group's mean, divided by
@@ -516,8 +534,8 @@ my_data.describe().round(2)
 
 # %% [markdown]
 # Is the count of groups right? Are the smallest and largest values possible? Are a group's trials independent of each other?
-# If so, fit. With no priors given, the fit uses weak defaults, and prints them. (For counts, the default is flat on section 2's
-# standard deviation.) Put your own in `my_priors`, under the names `mu`, and `kappa` or `tau`.
+# If so, fit. With no priors given, the fit uses weak defaults, and prints them. (For counts, the U-shaped prior on `mu` leaves room
+# for very rare events, and the one on `kappa` is flat on section 2's standard deviation.) Put your own in `my_priors`, under the names `mu`, and `kappa` or `tau`.
 
 # %% demo
 my_priors = {}  # for example {"mu": stats.beta(1, 9)}

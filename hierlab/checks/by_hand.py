@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from .draws import Draws
 from .exercise import Observation, Probe
 from .verdict import Unusable
 
-KEPT = 10_000
+KEPT = 20_000
+"""Of each variable that a shortcut looks at. More are thinned."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class ByHand(Draws):
             return ""
         return (
             f"{self._subject(name)} have an ESS of only {int(ess)} (the smaller of bulk and tail), and "
-            f"{self.min_ess} is needed. Take more sweeps, and give each the last one's result."
+            f"{self.min_ess} is needed. Take more sweeps, give each the last one's result, and make `rng` only once."
             + " Are the columns of your table all draws of the quantity that was asked for?"
             * seen["columns"]
         )
@@ -84,4 +86,17 @@ def _observe(summary: Probe, names: list[str], kept: list[str], rows: int, answe
                 f"`{name}` has shape {shape}, which ArviZ would read as {chains} chain(s). Keep {rows} chains "
                 "apart, one in each row, so that R-hat can compare them."
             )
-    return seen | {"draws": {name: np.ravel(variables[name])[:KEPT].astype(float).tolist() for name in kept}}
+        if rows > 1 and shape and _in_step(np.squeeze(variables[name])):
+            raise Unusable(
+                "Your chains rise and fall together, so they are not separate opinions. Is each one started "
+                "from the same random seed?"
+            )
+    draws = {name: np.ravel(variables[name]).astype(float) for name in kept}
+    return seen | {"draws": {name: each[:: ceil(len(each) / KEPT)].tolist() for name, each in draws.items()}}
+
+
+def _in_step(chains: Any) -> bool:
+    """Independent chains' moves agree in direction only by chance, however slowly they mix."""
+    moves = np.sign(np.diff(chains[:2]))
+    agreement = moves[0] * moves[1]
+    return bool(agreement.sum() > 8 * np.linalg.norm(agreement))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from .numbers import as_array, labels_of, order_by
+from .numbers import as_array, describe_shape, labels_of, order_by
 from .unknowns import Array
 from .verdict import Blank, Unusable
 
@@ -62,6 +62,11 @@ def as_chains(draws: Any, subject: str, entries: int, labels: Sequence[Any]) -> 
         chains = draws.values.astype(float).reshape(*draws.shape[:2], -1)
     else:
         array = np.atleast_1d(as_array(draws, "Your answer"))
+        if entries == 1 and array.ndim > 2:
+            raise Unusable(
+                f"{subject} form {describe_shape(array.shape)}. Each should be a single number. Did you keep "
+                "the whole of a result, where you need one entry of it?"
+            )
         if entries == 1:
             # Of a table's two axes, the shorter is the chains.
             array = (array.T if array.shape[0] > array.shape[-1] else array)[..., None]

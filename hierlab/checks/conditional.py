@@ -51,7 +51,7 @@ class Conditional(Function):
         return (
             f"From {self._spell(cases[first])}, changing the first argument to {brief(cases[at][0])} should "
             f"change the result by {brief(wanted)}. Yours changes by {brief(results[at] - results[first])}. "
-            "A term may be dropped only if it does not involve that argument."
+            "Check each term's distribution, and drop one only if it does not involve that argument."
         )
 
     def _slices(self, seed: int) -> list[list[Case]]:

@@ -57,6 +57,12 @@ class Draws(Kind):
         exact = target()  # a mistake may describe only the variables that give it away
         return not (self._too_few(seen, exact) or self._wrong_type(seen, exact) or self._misfit(seen, exact))
 
+    def recognises(self, seen: Observation, mistake: Exact, seed: int) -> bool:
+        """Draws that fit both the reference and a mistake that lies near it are not the ones to blame."""
+        exact, wrong = self.reference(), mistake()
+        right = {name: exact[name] for name in wrong}
+        return self.matches(seen, lambda: wrong, seed) and not self.matches(seen, lambda: right, seed)
+
     def objection(self, seen: Observation, seed: int) -> str | None:
         if self.max_divergent is None:
             return None
@@ -177,6 +183,8 @@ def _departure(entry: Mapping[str, Any], exact: Any, ess: float, asked: Any) -> 
 def direction(errors: Any) -> str:
     """Put into words how far draws lie above where they should, given a column for each quantile in order."""
     shift, stretch = errors.mean(), (errors[:, -2:].mean() - errors[:, :2].mean()) / 2
+    if np.all(errors * np.sign(shift) > STANDARD_ERRORS):  # so far out that the errors say nothing of spread
+        stretch = 0
     faults = {
         "too high" if shift > 0 else "too low": abs(shift),
         "too spread out" if stretch > 0 else "not spread out enough": abs(stretch),

@@ -53,7 +53,7 @@ class Function(Kind):
                 "Use its arguments, not numbers or variables from elsewhere in the notebook."
             )
         if all(close(other, self.reference(*case), rtol=0.01, atol=5e-4) for case, other in misses):
-            return f"{call} is nearly right. A function should return its result exactly, without rounding."
+            return f"{call} is nearly right, but a function must be exact. Look for a small slip, or for rounding."
         report = f"{call} returned {brief(result)}, and should return {brief(wanted)}."
         if len(misses) < CALLS:
             return (

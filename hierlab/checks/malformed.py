@@ -83,14 +83,18 @@ def _wrong_size(name: str, unknown: Unknown, shape: tuple[int, ...]) -> str:
             f"{seen}, which is complete pooling. Each group needs its own: give `dims=` to it, "
             "or to the random variable that it is computed from."
         )
-    return f"{seen}, and there are {unknown.size} groups. It needs one value per group, not per row or trial."
+    return (
+        f"{seen}, and there are {unknown.size} groups. It needs one value per group: not one per row or trial, "
+        "and none for a gap in the groups' ids."
+    )
 
 
 def explain_parameter(culprit: str, rule: str) -> str:
     if "alpha > 0" in rule:
         cause = (
-            "A Beta's shapes must be positive. Two usual causes: passing the concentration as `sigma=`, "
-            "where it is `nu=`; and using the formula for a Beta with a given mode, where mu is its mean."
+            "A Beta's shapes must be positive. The usual causes: a mean that can leave the range 0 to 1; passing "
+            "the concentration as `sigma=`, where it is `nu=`; and using the formula for a Beta with a given "
+            "mode, where mu is its mean."
         )
     elif "p <= 1" in rule:
         cause = "A probability must lie between 0 and 1. Are you passing log odds, or something unbounded?"

@@ -26,6 +26,8 @@ def as_array(answer: Any, subject: str) -> NDArray[np.float64]:
             raise Blank
         # (0.1, array([0.9])) is a pair of numbers to anyone but NumPy.
         answer = [part.item() if getattr(part, "size", None) == 1 else part for part in answer]
+        if any(isinstance(part, float | int) for part in answer):  # and (interval, 0.9) is three
+            answer = [x for part in answer for x in (part if _is_vector(part) else [part])]
     try:
         array = np.asarray(answer)
         if array.dtype.kind in "USc":
@@ -36,6 +38,10 @@ def as_array(answer: Any, subject: str) -> NDArray[np.float64]:
     if array.size > MOST_NUMBERS:
         raise Unusable(f"{subject} holds {array.size:,} numbers, far more than were asked for.")
     return array
+
+
+def _is_vector(part: Any) -> bool:
+    return isinstance(part, list | tuple) or getattr(part, "ndim", 0) == 1
 
 
 def labels_of(answer: Any) -> list[str] | None:

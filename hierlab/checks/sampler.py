@@ -274,7 +274,8 @@ def _as_state(result: Any, shapes: Shapes) -> Case:
             if part.shape != shape:
                 raise Unusable(
                     f"You returned {describe_shape(part.shape)} for `{name}`, which is {describe_shape(shape)}. "
-                    f"Return {', '.join(shapes)}, and nothing else."
+                    f"Return {', '.join(shapes)}, and nothing else. Work from the arguments, and not from the "
+                    "notebook's own data."
                 )
         state.append(part)
     return tuple(state)

@@ -36,6 +36,7 @@ class Simulator(Kind):
 
     `cases` gives the pair `fixed, draws`, where each of `draws` has a row for every made-up draw.
     `derived` names functions of the returned arrays, which catch right margins with a wrong dependence.
+    They get each array as a table, with a row for each made-up draw.
     """
 
     reference: Simulate

@@ -228,7 +228,9 @@ EXERCISES = [
         mistakes=[
             Mistake(lambda: rat_zeros().cdf(13), "That is the share of replications with fewer than 14."),
             Mistake(
-                lambda: rat_zeros().sf(14), "That is more than 14. A replication with exactly 14 counts too."
+                lambda: rat_zeros().sf(14),
+                "That is near the share with more than 14 zeros. One with exactly 14 counts too. If you did count "
+                "those, pass the last check first.",
             ),
             Mistake(
                 lambda: rat_zeros().mean(), "That is the expected count. How often is the count 14 or more?"
@@ -237,7 +239,8 @@ EXERCISES = [
         otherwise="The counts can only give the right share if they are right, so pass the last check first.",
         hints=["What share of the counts are at least the real one?"],
         insight="Fourteen is on the high side, but not remarkable. This check gives no reason for a mixture, "
-        "though it does not rule one out.",
+        "though it does not rule one out. Nor is there a kind with high rates: the highest real rate is 0.375, and "
+        "94% of replications reach that.",
     ),
 ]
 

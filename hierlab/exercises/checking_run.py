@@ -98,10 +98,13 @@ def tail_counts(
 
 
 def few_batters(rng: np.random.Generator) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
-    """Averages of exactly .100 and .300 are common with these at-bats, and a small kappa makes rates matter."""
+    """Averages of exactly .100 and .300 are common with these at-bats, and a small kappa makes rates matter.
+
+    The at-bats rise, so it shows if the first players always get label 0.
+    """
     middle = np.array([[0.2, 0.08, 0.3, 6], [0.3, 0.35, 0.1, 30], [0.7, 0.15, 0.25, 300]])
     draws = (middle * rng.uniform(0.9, 1.1, middle.shape)).round(2)
-    return (rng.permutation([10, 10, 10, 10, 20, 20, 20, 20, 40, 40, 40, 40]),), tuple(draws.T[..., None])
+    return (np.repeat([10, 20, 200], 4),), tuple(draws.T[..., None])
 
 
 def _at_their_means(at_bats: Any, w0: Any, mu0: Any, mu1: Any, kappa: Any, rng: np.random.Generator) -> Any:
@@ -130,6 +133,10 @@ EXERCISES = [
                 "You chose once for each chain. A chain can switch its labels as it goes, so choose in each draw.",
             ),
             Mistake(
+                lambda w, mu: np.append(weak_summary(w, mu)[:2], _summary(w[..., 0])[2]),
+                "The interval is right, but the R-hat is that of component 0's weight. Use one array for all three.",
+            ),
+            Mistake(
                 _with_shortest_interval,
                 "That is the shortest interval, the HDI. An equal-tailed one leaves 2.5% of the draws on each side.",
             ),
@@ -142,6 +149,7 @@ EXERCISES = [
                 "That interval leaves 5% on each side, so it holds 90%.",
             ),
         ],
+        otherwise="All three numbers describe the same array of weights, and `az.rhat` keeps its default method.",
         hints=[
             "`mu[..., 0]` holds component 0's mean, for every chain and draw. Where is it below component 1's?",
             "`np.where(condition, first_weight, second_weight)` chooses draw by draw.",
@@ -163,7 +171,7 @@ EXERCISES = [
             ),
             Mistake(
                 lambda: weight_quantiles(0.055, 0.945),
-                "That interval holds about 89%, which is ArviZ's default. This exercise wants 95%.",
+                "That interval holds only about 90%. ArviZ's default is 89%, and this exercise wants 95%.",
             ),
         ],
         hints=[
@@ -178,8 +186,8 @@ EXERCISES = [
         mistakes=[
             Mistake(
                 partial(tail_counts, skip="rate"),
-                "Every player is batting at the mean of his kind. Between the label and the hits, he needs a rate "
-                "of his own.",
+                "The players of one kind are too much alike. Between the label and the hits, each needs a rate of "
+                "his own, drawn with that row's `kappa`.",
             ),
             Mistake(partial(tail_counts, skip="label"), _ONE_LABEL),
             Mistake(
@@ -198,6 +206,11 @@ EXERCISES = [
             Mistake(
                 partial(tail_counts, low=np.less_equal, high=np.greater_equal),
                 "Both counts are too high. An average of exactly .100 or .300 belongs to neither tail.",
+            ),
+            Mistake(lambda *given: tail_counts(*given)[::-1], "`low` comes first, and `high` second."),
+            Mistake(
+                lambda at_bats, *rest: np.divide(tail_counts(at_bats, *rest), len(at_bats)),
+                "These are shares of the players. The real season's numbers are counts.",
             ),
             Mistake(
                 _at_their_means,
@@ -224,6 +237,11 @@ EXERCISES = [
                 "These are the shares of seasons below the real counts. A p-value counts those at or above.",
             ),
             Mistake(
+                lambda: np.abs([0, 1] - mixture_tails()),
+                "Your second number is the share of seasons at or below the real count. That shows the same "
+                "misfit, but a p-value counts those at or above.",
+            ),
+            Mistake(
                 partial(mixture_tails, "expected"),
                 "These are the expected counts. How often does each count reach the real one?",
             ),
@@ -233,7 +251,8 @@ EXERCISES = [
             "Your function gives the counts, from `at_bats` and the four columns of draws.",
             "Each p-value is the share of the counts that are at least the real one.",
         ],
-        insight="The low tail is mended: 43 is within range. The high one is not: it expects about 66 players "
-        "above .300. One Beta expected about 69, so our first statistic missed a second fault.",
+        insight="The p-values are about 0.15 and 1. The low tail is mended: 43 is within range. The high one is "
+        "not: it expects about 66 players above .300. One Beta expected about 69, so our first statistic missed a "
+        "second fault.",
     ),
 ]

@@ -1,36 +1,22 @@
 """Exercises of 08_three_levels."""
 
-from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import stats
 from scipy.special import expit
 
-from hierlab.checks import ByHand, Choice, Draws, Exercise, Function, Indices, Mistake, Model, Value
+from hierlab.checks import Choice, Draws, Exercise, Function, Mistake, Model, Value
 from hierlab.checks.long_run import load_long_run
 from hierlab.data.runs import LONG_RUNS
 
-from .levels_model import CHEM, UNKNOWNS, three_levels
-from .levels_prediction import SHORTCUTS, alpha_14, new_school, new_schools
+from . import levels_maps, levels_prediction
+from .levels_model import UNKNOWNS, three_levels
 from .predictions import recorded
 from .schools import SD_IGNORED
 
-LARGEST = CHEM.nlargest(30, "entrants")
-PUPILS = LARGEST.loc[LARGEST.index.repeat(LARGEST.entrants)].sample(frac=1, random_state=8)
 GRID = np.linspace(-10, 10, 2001)
-
-
-def one_map(codes: Callable[[Any], Any] = lambda codes: codes) -> tuple[Any, Any]:
-    positions, labels = pd.factorize(LARGEST.authority)
-    return codes(positions), labels
-
-
-def two_maps(parents: Any = None) -> tuple[Any, ...]:
-    parents = PUPILS.drop_duplicates("school").authority if parents is None else parents
-    return pd.factorize(PUPILS.school)[0], *pd.factorize(parents)
 
 
 def grid_mean(values: Any, z: int, n: int, alpha: float, tau: float) -> Any:
@@ -55,8 +41,18 @@ def spreads() -> tuple[Any, Any]:
     return recorded("chem")["tau_authority"], recorded("chem")["tau_school"]
 
 
+def shares(between: Any, within: Any, power: int = 2) -> Any:
+    return between**power / (between**power + within**power)
+
+
 def share_interval(between: Any, within: Any, power: int = 2, tail: float = 0.025) -> Any:
-    return np.quantile(between**power / (between**power + within**power), [tail, 1 - tail])
+    return np.quantile(shares(between, within, power), [tail, 1 - tail])
+
+
+def shortest_share_interval() -> Any:
+    ordered = np.sort(shares(*spreads()))
+    ends = np.array([ordered[: (left_out := len(ordered) // 20)], ordered[-left_out:]])
+    return ends[:, np.diff(ends, axis=0).argmin()]
 
 
 def share_from_two_intervals() -> Any:
@@ -85,63 +81,7 @@ def survey(rng: np.random.Generator) -> tuple[Any, ...]:
 
 
 EXERCISES = [
-    Exercise(
-        "levels.index",
-        expects=Indices(one_map, names=["codes", "labels"]),
-        mistakes=[
-            Mistake(
-                partial(one_map, lambda codes: LARGEST.authority - 1),
-                "Your codes run past the end of the labels. These ids have gaps, so they are not positions.",
-            ),
-            Mistake(
-                partial(one_map, lambda codes: codes + 1),
-                "Your codes count from 1. Positions count from 0.",
-            ),
-            Mistake(
-                partial(one_map, lambda codes: codes - 1),
-                "A negative code raises no error: it counts back from the last label. Positions start at 0.",
-            ),
-            Mistake(
-                lambda: (one_map()[0], np.unique(LARGEST.authority)),
-                "Your codes and your labels number the authorities in different orders. Make both from one list.",
-            ),
-            Mistake(
-                lambda: one_map()[::-1],
-                "`codes` has one entry per authority, and needs one per row. Have the two results changed places?",
-            ),
-        ],
-        hints=[
-            "Give each distinct id a position, and then look up every row's id.",
-            "`pd.factorize` does both, and so does `np.unique` with `return_inverse=True`. Their results come in "
-            "opposite orders.",
-        ],
-        insight="Keep the labels with the codes. They are all that ties a column of draws to a real authority.",
-    ),
-    Exercise(
-        "levels.two_maps",
-        expects=Indices(two_maps, names=["pupil_to_school", "school_to_authority", "authority_ids"]),
-        mistakes=[
-            Mistake(
-                partial(two_maps, PUPILS.authority),
-                "`school_to_authority` has an entry for each pupil. It needs one for each school.",
-            ),
-            Mistake(
-                partial(two_maps, LARGEST.sort_values("school").authority),
-                "`school_to_authority` is the right length, but puts schools in the wrong authorities. Does it list "
-                "them in the order that `pupil_to_school` uses? `groupby` and `np.unique` sort; `pd.factorize` "
-                "and `drop_duplicates` do not.",
-            ),
-            Mistake(
-                lambda: (PUPILS.school, *two_maps()[1:]),
-                "`pupil_to_school` runs past the last school. It should hold positions, and not the schools' ids.",
-            ),
-        ],
-        hints=[
-            "The first map is the last exercise again. For the second, you need a table with one row per school.",
-            "Put that table in the order of your school labels, and then turn its authority column into codes.",
-        ],
-        insight="A map in the wrong order raises no error and fits the wrong model. Always test the round trip.",
-    ),
+    *levels_maps.EXERCISES,
     Exercise(
         "levels.school_rate",
         expects=Function(
@@ -279,6 +219,14 @@ EXERCISES = [
                 lambda: share_interval(spreads()[0], spreads()[1].mean()),
                 "You fixed tau_school at its mean. It is uncertain too.",
             ),
+            Mistake(
+                lambda: np.percentile(shares(*spreads()), [0.025, 0.975]),
+                "`np.percentile` takes percentages, such as 2.5. `np.quantile` takes proportions.",
+            ),
+            Mistake(
+                shortest_share_interval,
+                "That is the shortest interval, the HDI. An equal-tailed one leaves 2.5% of the draws on each side.",
+            ),
         ],
         hints=[
             "The two steps are independent, so their variances add up to the whole.",
@@ -316,42 +264,7 @@ EXERCISES = [
         "median school is at 69%. We know its actual schools far better than the population that they came from. "
         "Authority 14's pupils are at 25%, from 12% to 39%.",
     ),
-    Exercise(
-        "levels.new_school",
-        expects=ByHand(new_schools, independent=True, min_ess=4000, shortcuts=SHORTCUTS),
-        mistakes=[
-            Mistake(
-                lambda: {"in_known": new_school(alpha_14(), "tau_school", scale=np.positive)},
-                "These are log odds. The exercise asks for pass rates.",
-            ),
-            Mistake(
-                lambda: {"in_known": new_school(alpha_14())},
-                "`in_known` is the authority's median school. A new school takes a step of its own from there.",
-            ),
-            Mistake(
-                lambda: {"in_known": new_school(alpha_14().mean(), "tau_school")},
-                "`in_known` is too narrow, as if the authority's centre were known. Use each draw of it.",
-            ),
-            Mistake(
-                lambda: {"in_known": new_school(alpha_14(), "tau_authority")},
-                "`in_known` steps by the spread between authorities. Which spread separates a school from its own?",
-            ),
-            Mistake(
-                lambda: {"in_new": new_school(recorded("chem")["mu"], "tau_school")},
-                "`in_new` is a school in an exactly average authority. An unseen authority need not be average.",
-            ),
-            Mistake(
-                lambda: {"in_new": new_school(recorded("chem")["mu"], "tau_authority")},
-                "`in_new` is a new authority's centre. There is one more level to go down.",
-            ),
-        ],
-        hints=[
-            "Follow the model downwards. One school needs one random step, and the other needs two.",
-            "Given arrays of means and standard deviations, `rng.normal` makes one draw from each pair.",
-        ],
-        insight="The 80% intervals are 6% to 72% in authority 14, and 14% to 89% in a new one. Judging by these "
-        "14, the school in the weakest authority is still the better of the two about 3 times in 10.",
-    ),
+    levels_prediction.NEW_SCHOOL,
     Exercise(
         "levels.survey",
         expects=Function(survey_se, cases=survey),

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import stats
 from scipy.special import expit, logit, logsumexp
 
-from hierlab.checks import Shortcut
+from hierlab.checks import ByHand, Exercise, Mistake, Shortcut
 
 from .predictions import recorded, simulated
 
@@ -60,6 +60,19 @@ def _seen_authority(name: str, x: Any) -> Iterator[Any]:
     yield logsumexp(_log_normal(x, alpha.T, tau), axis=0, b=1 / alpha.shape[1])
 
 
+def _around_our_authorities(name: str, x: Any) -> Iterator[Any]:
+    yield _log_normal(x, recorded("chem")["alpha"].mean(axis=1), *_inputs(name)[1:])
+
+
+def _one_step_for_all(name: str, rates: Any) -> float:
+    """Certain, if the steps from the centre are the same multiples of the spreads in every draw."""
+    centre, *spreads = _inputs(name)
+    if len(rates) != len(centre) or not np.isfinite(steps := logit(rates) - centre).all():
+        return 0
+    sizes = np.column_stack([*spreads, np.linalg.norm(spreads, axis=0)])
+    return np.inf if np.allclose(sizes @ np.linalg.lstsq(sizes, steps)[0], steps, atol=1e-5) else 0
+
+
 def _evidence(name: str, wrong: Callable[[str, Any], Iterator[Any]], rates: Any) -> float:
     """Right draws may follow the recorded ones in order, or in no order. A shortcut must beat both."""
     if len(rates) != len(_centre(name)):
@@ -70,11 +83,11 @@ def _evidence(name: str, wrong: Callable[[str, Any], Iterator[Any]], rates: Any)
 
 
 def _same_luck(in_known: Any, in_new: Any) -> float:
-    """For a correlation of 0.7 between the two schools' log odds, against none. Sorted draws are not pairs."""
+    """For a correlation of 0.4 between the two schools' log odds, against none. Sorted draws are not pairs."""
     if len(in_known) != len(in_new) or np.all(np.diff(in_known) >= 0):
         return 0
     known, new = stats.zscore(logit([in_known, in_new]), axis=1)
-    return (_log_normal(new, 0.7 * known, np.sqrt(1 - 0.7**2)) - _log_normal(new, 0, 1)).sum()
+    return (_log_normal(new, 0.4 * known, np.sqrt(1 - 0.4**2)) - _log_normal(new, 0, 1)).sum()
 
 
 SHORTCUTS = [
@@ -95,7 +108,59 @@ SHORTCUTS = [
     Shortcut(
         ("in_known", "in_new"),
         _same_luck,
-        "Each looks right alone, but the two schools are lucky or unlucky together, which would spoil your "
-        "comparison. Did they get the same random numbers, or the same seed? Each takes a step of its own.",
+        "The two schools are lucky or unlucky together, which would spoil your comparison. Did they get the "
+        "same random numbers, or the same seed? Each takes steps of its own.",
+    ),
+    Shortcut(
+        "in_new",
+        partial(_evidence, "in_new", _around_our_authorities),
+        "`in_new` starts from the average of our 14 authorities. A new one is drawn around μ, which is less certain.",
+    ),
+    *(
+        Shortcut(
+            name,
+            partial(_one_step_for_all, name),
+            f"Every school in `{name}` has taken the same step. `rng.normal()` makes just one random number, "
+            "unless it is given arrays or a `size`.",
+        )
+        for name in STEPS
     ),
 ]
+
+NEW_SCHOOL = Exercise(
+    "levels.new_school",
+    expects=ByHand(new_schools, independent=True, min_ess=4000, shortcuts=SHORTCUTS),
+    mistakes=[
+        Mistake(
+            lambda: {"in_known": new_school(alpha_14(), "tau_school", scale=np.positive)},
+            "These are log odds. The exercise asks for pass rates.",
+        ),
+        Mistake(
+            lambda: {"in_known": new_school(alpha_14())},
+            "`in_known` is the authority's median school. A new school takes a step of its own from there.",
+        ),
+        Mistake(
+            lambda: {"in_known": new_school(alpha_14().mean(), "tau_school")},
+            "`in_known` is too narrow, as if the authority's centre were known. Use each draw of it.",
+        ),
+        Mistake(
+            lambda: {"in_known": new_school(alpha_14(), "tau_authority")},
+            "`in_known` steps by the spread between authorities. Which spread separates a school from its own?",
+        ),
+        Mistake(
+            lambda: {"in_new": new_school(recorded("chem")["mu"], "tau_school")},
+            "`in_new` is a school in an exactly average authority. An unseen authority need not be average.",
+        ),
+        Mistake(
+            lambda: {"in_new": new_school(recorded("chem")["mu"], "tau_authority")},
+            "`in_new` is a new authority's centre. There is one more level to go down.",
+        ),
+    ],
+    otherwise="Check which centre each school starts from, and which spreads its steps use.",
+    hints=[
+        "Follow the model downwards. One school needs one random step, and the other needs two.",
+        "Given arrays of means and standard deviations, `rng.normal` makes one draw from each pair.",
+    ],
+    insight="The 80% intervals are 6% to 72% in authority 14, and 14% to 89% in a new one. Judging by these "
+    "14, the school in the weakest authority is still the better of the two about 3 times in 10.",
+)

@@ -87,7 +87,7 @@ EXERCISES = [
             ),
             Mistake(
                 lambda: np.divide(*floor_means()),
-                "That is a ratio of logarithms, and not of radon levels. It is close only by coincidence.",
+                "That is close, but it is a ratio of logarithms, or of medians. The line joins the means of the logs.",
             ),
         ],
         hints=[
@@ -213,7 +213,7 @@ EXERCISES = [
                 "These draws of sigma follow its prior. Is it in the likelihood, and is that observed?",
             ),
         ],
-        otherwise="If your model is centred, ask whether that form suits a τ this small.",
+        otherwise="Once the model passes its own check, ask which of its two forms suits a τ this small.",
         hints=[
             "Five homes give a standard error of about 0.34, twice τ. Which form did lesson 04 advise for that?",
             "Make `alpha` non-centred, run the model's cell again, and take 2,000 draws in each chain.",
@@ -226,7 +226,7 @@ EXERCISES = [
         mistakes=[
             Mistake(
                 "a",
-                "The floor explains why homes in a county differ, and uranium why counties do. They do not compete.",
+                "The floor explains some of the differences within a county. Can uranium explain any of those?",
             ),
             Mistake(
                 "c",

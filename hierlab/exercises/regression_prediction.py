@@ -53,6 +53,10 @@ def county_and_home(
     return alpha, start + beta + sigma * (county_step if slip == "same step" else home_step)
 
 
+def _step(values: Any) -> Any:
+    return values - np.median(values, axis=1, keepdims=True)
+
+
 def unlike_draws(rng: np.random.Generator) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
     """In each draw of (mu, gamma, beta, tau, sigma), the two spreads stand in another ratio."""
     middle = np.array([[1, 0.4, -0.3, 0.2, 0.5], [2.5, 1.2, -1.5, 1.6, 0.25], [0.2, 0.8, -0.8, 0.7, 1.8]])
@@ -68,6 +72,11 @@ def _with(**changes: Any) -> Any:
         return county_and_home(**given | {name: change(given) for name, change in changes.items()})
 
     return changed
+
+
+def _as_level(*given: Any) -> tuple[Any, Any]:
+    alpha, home = county_and_home(*given)
+    return alpha, np.exp(home)
 
 
 def _at_means(*names: str) -> Any:
@@ -105,6 +114,7 @@ EXERCISES = [
             ),
             Mistake(lambda *case: 1 - over_limit(*case), "That is the probability of being under the limit."),
         ],
+        otherwise="Each draw has an `alpha`, a `beta` and a `sigma` of its own.",
         hints=[
             "There are two bugs. Compare the function with the picture: its axis, and its two curves.",
             "In each draw, a home's log radon is normal. `stats.norm.sf` gives the area above a point.",
@@ -117,7 +127,10 @@ EXERCISES = [
             county_and_home,
             cases=unlike_draws,
             returns=["alpha", "home"],
-            derived={"`home - alpha`": lambda alpha, home: home - alpha},
+            derived={
+                "`home - alpha`": lambda alpha, home: home - alpha,
+                "the county's step times its home's": lambda alpha, home: _step(alpha) * _step(home - alpha),
+            },
         ),
         mistakes=[
             Mistake(
@@ -146,6 +159,12 @@ EXERCISES = [
             ),
             Mistake(_with(beta=lambda given: 0), "Your home was measured in the basement."),
             Mistake(
+                _with(tau=lambda given: given["tau"] ** 2, sigma=lambda given: given["sigma"] ** 2),
+                "Your steps have variances for their sizes. `rng.normal` takes a standard deviation.",
+            ),
+            Mistake(_as_level, "`home` holds radon levels. The exercise asks for their logarithms."),
+            Mistake(lambda *given: county_and_home(*given)[::-1], "`alpha` comes first, and `home` second."),
+            Mistake(
                 _with(u=lambda given: NEW_URANIUM),
                 "Your county always has a log uranium of -0.7. Use the argument `u`.",
             ),
@@ -154,7 +173,7 @@ EXERCISES = [
                 "You averaged the draws first, which treats them as known. Each county needs its own draw.",
             ),
         ],
-        otherwise="Is every parameter taken from that draw, and none from an average of the draws?",
+        otherwise="Compare each mean and spread with the model. Take all from that draw, and none from an average.",
         hints=[
             "Run the model forwards: the line for the counties, a county's step, the floor, and a home's step.",
             "Two calls of `rng.normal`, each given arrays of means and standard deviations.",
@@ -184,7 +203,7 @@ EXERCISES = [
         mistakes=[
             Mistake(
                 lambda: {"new_alpha": new_county()},
-                "`new_alpha` lies exactly on the line. Counties with the same uranium still differ.",
+                "`new_alpha` keeps too close to the line. Counties with the same uranium still differ, by τ.",
             ),
             Mistake(
                 lambda: {"new_alpha": new_county("tau", u=0)},
@@ -202,7 +221,7 @@ EXERCISES = [
                 "`new_home` holds radon levels. The exercise asks for their logarithms.",
             ),
         ],
-        otherwise="Did you give two calls the same seed? They would take the same random steps.",
+        otherwise="If your function has passed, check the order of its arguments, and the sign of the uranium.",
         hints=["Give your function the log uranium, the five arrays of draws and `rng`."],
         insight="Even here, the model expects 29% of basements and 8% of ground floors to be over the limit. The "
         "second is probably too low: with the ground floors' own scatter, it is about 13%. Without a single "

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 import hierlab as hl
 from hierlab.checks import Status
-from hierlab.exercises import find, gibbs, meta, project
+from hierlab.exercises import find, gibbs, gibbs_moves, meta, meta_predictions, meta_trials, project
 from hierlab.exercises.predictions import recorded
 
 MU, ALPHA, BETWEEN, WITHIN = (
@@ -48,6 +48,7 @@ def test_shortcuts_to_new_schools_are_named(seed):
         ("in_known", ALPHA[:, 13], np.median(WITHIN), "`in_known` looks as if"),
         ("in_new", MU, np.hypot(BETWEEN.mean(), WITHIN.mean()), "`in_new` looks as if"),
         ("in_new", MU, np.hypot(BETWEEN.mean(), WITHIN), "`in_new` looks as if"),
+        ("in_new", ALPHA.mean(axis=1), np.hypot(BETWEEN, WITHIN), "average of our 14"),
         ("in_new", ALPHA[EVERY, rng.integers(14, size=4000)], WITHIN, "one of our 14"),
     ]:
         assert message in said("levels.new_school", new_schools(rng, **{name: rng.normal(centre, sd)}))
@@ -57,10 +58,75 @@ def test_shortcuts_to_new_schools_are_named(seed):
 def test_two_new_schools_cannot_share_their_luck(seed):
     rng = np.random.default_rng(seed)
     z, centres = rng.normal(size=4000), rng.normal(MU, BETWEEN)
-    for in_new in centres + WITHIN * z, MU + np.hypot(BETWEEN, WITHIN) * z:
+    for in_new in (
+        centres + WITHIN * z,
+        MU + np.hypot(BETWEEN, WITHIN) * z,
+        rng.normal(MU + BETWEEN * z, WITHIN),
+    ):
         answer = new_schools(rng, in_known=ALPHA[:, 13] + WITHIN * z, in_new=in_new)
         assert "lucky or unlucky together" in said("levels.new_school", answer)
     assert said("levels.new_school", {name: np.sort(each) for name, each in new_schools(rng).items()}) == ""
+
+
+def test_a_wrong_school_is_never_blamed_on_the_right_one():
+    rng = np.random.default_rng(0)
+    for _ in range(60):
+        assert "`in_new`" in said(
+            "levels.new_school", new_schools(rng, in_new=rng.normal(MU, BETWEEN + WITHIN))
+        )
+    for z in -1.2, 0.7:
+        answer = new_schools(
+            rng, in_known=ALPHA[:, 13] + WITHIN * z, in_new=MU + BETWEEN * 2 * z + WITHIN * z
+        )
+        assert "the same step" in said("levels.new_school", answer)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_new_trial_needs_each_draws_own_tau(seed):
+    rng, posterior = np.random.default_rng(seed), meta_trials.bcg_fit().sample(20_000, seed=seed).posterior
+    mu, tau = posterior["mu"].values.ravel(), posterior["tau"].values.ravel()
+
+    def cases(tau, risk=0.004):
+        return rng.binomial(5000, np.minimum(risk * np.exp(rng.normal(mu, tau)), 1))
+
+    assert said("meta.new_trial", cases(tau)) == ""
+    assert said("meta.new_trial", np.sort([*cases(tau), *cases(tau)])) == ""
+    assert "one estimate" in said("meta.new_trial", cases(tau.mean()))
+    assert "one estimate" in said("meta.new_trial", cases(np.median(tau)))
+    assert "are too high, by" in said("meta.new_trial", cases(tau, 0.04))
+
+
+def test_chains_cannot_share_a_seed():
+    def chain(start, seed):
+        rng, state = np.random.default_rng(seed), (None, start, start)
+        return [(state := gibbs_moves.sweep(*state, gibbs.PASSES, gibbs.PUPILS, rng))[1:] for _ in range(600)]
+
+    for seeds, words in ([1] * 4, "same random seed"), (range(4), "Take more sweeps"):
+        alpha, beta = np.moveaxis([*map(chain, (5.0, 25.0, 45.0, 65.0), seeds)], -1, 0)
+        assert words in said("gibbs.run", {"alpha": alpha, "beta": beta})
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_replicated_surveys_show_what_a_correlation_hides(seed):
+    rng, draws = np.random.default_rng(seed), project.district_fit().sample(4000, seed=seed).posterior
+    mu, kappa = (draws[name].values.reshape(-1, 1) for name in ("mu", "kappa"))
+
+    def users(mu, kappa):
+        return stats.betabinom.rvs(
+            project.WOMEN, mu * kappa, (1 - mu) * kappa, size=(4000, 60), random_state=rng
+        )
+
+    def overall(*parameters):
+        return said("project.overall", users(*parameters).sum(axis=1) / 1934)
+
+    assert overall(mu, kappa) == ""
+    assert "changed places" in overall(1 - mu, kappa)
+    assert "as if μ were known" in overall(mu.mean(), kappa.mean())
+    rates = users(mu, kappa) / project.WOMEN
+    assert said("project.check", stats.pearsonr(rates, project.URBAN_SHARE, axis=1).statistic) == ""
+    assert "`urban_share`" in said(
+        "project.check", stats.pearsonr(rates, project.USERS / project.WOMEN, axis=1).statistic
+    )
 
 
 @cache
@@ -108,7 +174,7 @@ def shapes():
     """Eight chains for the real authority, as (unknown, chain, sweep)."""
     rng, state, kept = np.random.default_rng(0), (None, *np.full((2, 8), 10.0)), []
     for _ in range(10_500):
-        state = gibbs.sweep(*state, gibbs.AUTHORITY.passes.values, gibbs.AUTHORITY.entrants.values, rng)
+        state = gibbs_moves.sweep(*state, gibbs.AUTHORITY.passes.values, gibbs.AUTHORITY.entrants.values, rng)
         kept.append(state[1:])
     return np.moveaxis(kept[500:], 0, -1)
 
@@ -135,21 +201,24 @@ def test_chains_must_be_rows_and_long_enough():
 
 
 def refits(**priors):
-    return [hl.fit_normal(np.delete(meta.LOG_RR, j), np.delete(meta.SE, j), **priors) for j in range(13)]
+    return [
+        hl.fit_normal(np.delete(meta_trials.LOG_RR, j), np.delete(meta_trials.SE, j), **priors)
+        for j in range(13)
+    ]
 
 
 def test_the_grid_that_leaves_out_each_trial_agrees_with_thirteen_fits():
-    fits = refits(mu=meta.MU_PRIOR, tau=meta.TAU_PRIOR)
+    fits = refits(mu=meta_trials.MU_PRIOR, tau=meta_trials.TAU_PRIOR)
     assert meta.without_each() == pytest.approx(np.exp([fit["mu"].median() for fit in fits]), abs=1e-4)
     assert meta.common_without_each() == pytest.approx(np.exp([fit.pooled().mean() for fit in fits]))
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_estimates_from_four_thousand_draws_pass(seed):
-    fits = refits(mu=meta.MU_PRIOR, tau=meta.TAU_PRIOR)
+    fits = refits(mu=meta_trials.MU_PRIOR, tau=meta_trials.TAU_PRIOR)
     medians = [fit.sample(seed=seed).posterior["mu"].median() for fit in fits]
     assert said("meta.leave_one_out", np.exp(medians)) == ""
-    draws = meta.magnesium_fit().sample(seed=seed).posterior
+    draws = meta_predictions.magnesium_fit().sample(seed=seed).posterior
     assert said("meta.magnesium", [(draws[name] < 0).mean() for name in ("mu", "theta_new")]) == ""
 
 
@@ -163,13 +232,15 @@ def test_estimates_from_four_thousand_draws_pass(seed):
 )
 def test_a_forgotten_prior_is_named_although_it_is_within_monte_carlo_error(priors, message):
     assert message in said("meta.leave_one_out", np.exp([fit["mu"].median() for fit in refits(**priors)]))
-    fit = hl.fit_normal(meta.magnesium_fit().estimates, meta.magnesium_fit().se, **priors)
+    fit = hl.fit_normal(
+        meta_predictions.magnesium_fit().estimates, meta_predictions.magnesium_fit().se, **priors
+    )
     assert message in said("meta.magnesium", (fit["mu"].cdf(0), fit["theta_new"].cdf(0)))
 
 
 def test_the_draws_means_cannot_stand_in_for_them():
     for seed in range(20):
-        draws = meta.magnesium_fit().sample(seed=seed).posterior
+        draws = meta_predictions.magnesium_fit().sample(seed=seed).posterior
         mu, tau = draws["mu"].values, draws["tau"].values
         assert said("meta.magnesium", (np.mean(mu < 0), stats.norm.cdf(0, mu, tau).mean())) == ""
         assert "mu and tau" in said(
@@ -183,15 +254,20 @@ def test_shuffled_rates_are_not_a_simulated_survey():
 
 
 def test_other_exact_slips_within_monte_carlo_error_are_named():
-    mu, tau, new = (meta.magnesium_fit()[name] for name in ("mu", "tau", "theta_new"))
+    mu, tau, new = (meta_predictions.magnesium_fit()[name] for name in ("mu", "tau", "theta_new"))
     assert "on the log scale" in said("meta.magnesium", (mu.cdf(1), new.cdf(0)))
     assert "as known" in said("meta.magnesium", (mu.cdf(0), stats.norm.cdf(0, mu.mean(), tau.mean())))
     early = hl.load("magnesium").query("year < 1995")
     cells = [early.treated_deaths, early.treated - early.treated_deaths]
     cells += [early.controls - early.control_deaths, early.control_deaths]
     log_odds_ratio, se = [1, -1, 1, -1] @ np.log(cells), np.sqrt(np.sum(1 / np.array(cells), axis=0))
-    fit = hl.fit_normal(log_odds_ratio, se, mu=meta.MU_PRIOR, tau=meta.TAU_PRIOR)
+    fit = hl.fit_normal(log_odds_ratio, se, mu=meta_trials.MU_PRIOR, tau=meta_trials.TAU_PRIOR)
     assert "odds ratios" in said("meta.magnesium", (fit["mu"].cdf(0), fit["theta_new"].cdf(0)))
+    a, b, d, c = np.array(cells) + 0.5
+    fit = meta_trials.combine(np.log(a / (a + b) * (c + d) / c), np.sqrt(b / a / (a + b) + d / c / (c + d)))
+    assert "added a half" in said("meta.magnesium", (fit["mu"].cdf(0), fit["theta_new"].cdf(0)))
+    means = [fit["mu"].mean() for fit in refits(mu=meta_trials.MU_PRIOR, tau=meta_trials.TAU_PRIOR)]
+    assert "asks for medians" in said("meta.leave_one_out", np.exp(means))
 
 
 @pytest.mark.parametrize("name", ["meta.sample", "levels.sample"])

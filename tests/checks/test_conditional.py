@@ -6,7 +6,7 @@ from scipy import special, stats
 
 from hierlab.checks import Status
 from hierlab.exercises import find
-from hierlab.exercises.gibbs import log_alpha
+from hierlab.exercises.gibbs_conditionals import log_alpha
 
 
 def judge(answer, name="gibbs.alpha", seed=0):

@@ -112,7 +112,9 @@ def test_groups_may_come_in_any_labelled_order_but_divergences_and_missing_stati
 def test_the_recorded_run_that_lesson_03_calls_unreliable_is_refused():
     assert (
         "worth only 141"
-        in verdict(Draws(lambda: {"kappa": stats.expon(0, 60)}), hl.load_run("touch")).message
+        in verdict(
+            Draws(lambda: {"kappa": stats.expon(0, 60)}), hl.load_run("touch").posterior["kappa"]
+        ).message
     )
 
 

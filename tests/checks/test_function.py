@@ -63,7 +63,7 @@ def test_an_untouched_body_is_not_attempted_but_a_forgotten_return_is_wrong():
     [
         (lambda z, n: print(z / n), "prints its result"),
         (lambda z, n: np.array([0.1, 0.2, 0.3]), "whatever it is given"),
-        (lambda z, n: (z / n).round(3), "without rounding"),
+        (lambda z, n: (z / n).round(3), "or for rounding"),
         (lambda z, n: (z / n).mean(), "should return 3 numbers"),
         (lambda z, n: np.random.default_rng().beta(z, n), "random numbers"),
         (lambda z: z, "Keep the arguments"),

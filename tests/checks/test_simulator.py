@@ -65,10 +65,10 @@ def test_no_parameter_can_be_plugged_in(position, centre):
     ("answer", "words"),
     [
         (lambda u, m, g, b, t, s, rng: two_steps(u, m, g, b, t, np.hypot(s, t), rng), "counted twice"),
-        (lambda u, m, g, b, t, s, rng: two_steps(u, m, g, b, t**2, s**2, rng), "`alpha` is "),
+        (lambda u, m, g, b, t, s, rng: two_steps(u, m, g, b, t**2, s**2, rng), "variances"),
         (lambda u, m, g, b, t, s, rng: two_steps(u, m, g, b, s, t, rng), "spread out"),
         (lambda u, m, g, b, t, s, rng: two_steps(u, m, g, -b, t, s, rng), "`home` is too high"),
-        (packed(lambda alpha, home: (alpha, np.exp(home))), "`home` is too high"),
+        (packed(lambda alpha, home: (alpha, np.exp(home))), "radon levels"),
         (packed(lambda alpha, home: (alpha[:2000], home[:2000])), "sizes from its arguments"),
         (packed(lambda alpha, home: home), "returned 3,000 numbers"),
         (packed(lambda alpha, home: (alpha, np.log(home))), "nan or inf"),
@@ -93,6 +93,14 @@ def test_seasons_pass_with_the_rates_averaged_out_and_not_with_them_skipped():
         assert "a rate of his own" in skipped
 
 
+def test_a_players_label_must_not_depend_on_his_place():
+    def first_come(at_bats, w0, mu0, mu1, kappa, rng):
+        first = np.arange(len(at_bats)) < rng.binomial(len(at_bats), w0)
+        return beta_binomial_tails(at_bats, 1.0 * first, mu0, mu1, kappa, rng)
+
+    assert all(said("checking.tails", first_come, seed) for seed in range(5))
+
+
 def test_a_rare_count_is_not_refused_by_chance_and_a_doubled_rate_is():
     def counts(rate, rng):
         return rng.poisson(rate)
@@ -106,7 +114,7 @@ def test_a_rare_count_is_not_refused_by_chance_and_a_doubled_rate_is():
 def test_the_weaker_kinds_interval_passes_by_any_rule_for_a_quantile(method):
     def summary(w, mu):
         weak = np.take_along_axis(w, mu.argmin(axis=-1)[..., None], -1)[..., 0]
-        return *np.percentile(weak, [2.5, 97.5], method=method), az.rhat(weak)
+        return np.percentile(weak, [2.5, 97.5], method=method), az.rhat(weak)
 
     assert said("checking.summary", summary) == ""
 

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from hierlab.data.runs import worked_out
-from hierlab.exercises import batters, checking_run, project
+from hierlab.checks.long_run import load_long_run
+from hierlab.data.runs import LONG_RUNS, worked_out
+from hierlab.exercises import batters, checking_run
 from hierlab.exercises.batters import AT_BATS
 from scripts import record_references as script
 from tests.lessons.test_prose_09 import KAPPA, MU0, MU1, WEAK, mixture_seasons
@@ -21,9 +22,10 @@ def test_the_recorded_answers_are_what_the_script_finds():
             assert worked_out()[topic][name] == pytest.approx(numbers, abs=allowed.get(topic, 1e-6))
 
 
-def test_the_recorded_correlations_agree_with_fresh_ones():
-    for how, fresh in script.correlations(8000, seed=1).items():
-        assert stats.kstest(fresh, project.correlations(how)["correlations"].cdf).pvalue > 1e-4
+def test_the_recorded_surveys_agree_with_fresh_ones():
+    recorded = load_long_run(LONG_RUNS / "surveys.json")
+    for name, fresh in script.surveys(8000, seed=1).items():
+        assert stats.kstest(fresh, recorded[name].cdf).statistic < 0.035, name
 
 
 def test_the_grid_holds_the_whole_peak_and_agrees_with_the_sampler():

@@ -7,8 +7,9 @@ import pytest
 from scipy import optimize, stats
 
 import hierlab as hl
-from hierlab.exercises import meta
-from hierlab.exercises.meta import BCG, LOG_RR, SE, X
+from hierlab.exercises import meta, meta_latitude, meta_predictions, meta_trials
+from hierlab.exercises.meta_latitude import X
+from hierlab.exercises.meta_trials import BCG, LOG_RR, SE
 from tests.lessons.statements import unsaid
 
 RANDOMISED = {1, 2, 3, 4, 7, 8, 9}
@@ -33,7 +34,11 @@ def ratios(fit, name):
 
 
 def claims():
-    fit, people, common = meta.bcg_fit(), (BCG.vaccinated + BCG.controls).to_numpy(), meta.bcg_fit().pooled()
+    fit, people, common = (
+        meta_trials.bcg_fit(),
+        (BCG.vaccinated + BCG.controls).to_numpy(),
+        meta_trials.bcg_fit().pooled(),
+    )
     risk, misses = BCG.control_cases / BCG.controls, (LOG_RR - common.mean()) / SE
     yield "Between {} and {}", BCG.year.min(), BCG.year.max()
     yield "In trial 1, {} of {} vaccinated people caught tuberculosis, against {} of {}", *BCG[ARMS].iloc[0]
@@ -69,7 +74,7 @@ def claims():
     )
     yield "to about {:.1f}. The weights", np.exp(fit["mu"].median())
     yield "from {:.0%} at τ = 0 to {:.0%} at", meta.shares(SE, 0)[7], meta.shares(SE, 0.55)[7]
-    yield "about 1 trial in {:.0f} still", 1 / meta.new_cases()["cases"].sf(19)
+    yield "about 1 trial in {:.0f} still", 1 / meta_predictions.new_cases()["cases"].sf(19)
     assert round(people[7] / people.sum(), 1) == 0.5
     assert SE[11] > SE[0]
     assert np.all(LOG_RR < 1.96 * SE)
@@ -78,7 +83,7 @@ def claims():
     order = np.argsort(BCG.year.to_numpy(), kind="stable")
 
     def so_far(count, scale):
-        return meta.combine(LOG_RR[order[:count]], SE[order[:count]], stats.norm(0, scale))
+        return meta_trials.combine(LOG_RR[order[:count]], SE[order[:count]], stats.norm(0, scale))
 
     yield "goes back to {}", BCG.year[order[2]]
     yield "goes from {:.2f} to {:.2f}", *(ratios(so_far(3, scale), "mu")[1] for scale in (0.1, 5))
@@ -89,7 +94,7 @@ def claims():
     yield "only from {:.2f} to {:.2f}", meta.without_each().min(), meta.without_each().max()
 
     mu, slope, tau, mass = line_grid()
-    exact = meta.latitude_exact()
+    exact = meta_latitude.latitude_exact()
 
     def worthwhile(x, ratio=0.7):
         return np.sum(mass * stats.norm.cdf(np.log(ratio), mu + slope * x, tau))
@@ -110,7 +115,7 @@ def claims():
 
     yield "In {} the ISIS-4", hl.load("magnesium").year.max()
     *_, died, treated, control_died, controls = hl.load("magnesium").iloc[-1]
-    early = meta.magnesium_fit()
+    early = meta_predictions.magnesium_fit()
     yield "{} treated arms had a single death", np.sum(hl.load("magnesium").treated_deaths == 1)
     yield "a 1 in {:.0f} chance of no benefit", 1 / early["theta_new"].sf(0)
     yield "on {:,} patients", treated + controls
@@ -129,7 +134,7 @@ def test_the_exact_meta_regression_agrees_with_a_grid(axis, name):
     *values, mass = line_grid()
     centres, margin = values[axis].ravel(), mass.sum(axis=tuple({0, 1, 2} - {axis}))
     upper_edges = centres + (centres[1] - centres[0]) / 2
-    assert meta.latitude_exact()[name].cdf(upper_edges) == pytest.approx(margin.cumsum(), abs=1e-3)
+    assert meta_latitude.latitude_exact()[name].cdf(upper_edges) == pytest.approx(margin.cumsum(), abs=1e-3)
 
 
 def test_adding_year_only_makes_the_slope_less_certain():
@@ -141,15 +146,15 @@ def test_adding_year_only_makes_the_slope_less_certain():
         weight = stats.multivariate_normal.pdf(LOG_RR, cov=covariance) * stats.norm.pdf(tau, 0, 0.5)
         rows.append([weight, (gain @ LOG_RR)[1], (prior - gain @ design @ prior)[1, 1]])
     weights, means, variances = np.transpose(rows)
-    mean, without = np.average(means, weights=weights), meta.latitude_exact()["slope"]
+    mean, without = np.average(means, weights=weights), meta_latitude.latitude_exact()["slope"]
     assert mean == pytest.approx(without.mean(), abs=0.02)
     assert np.average(variances + (means - mean) ** 2, weights=weights) > 1.2 * without.var()
 
 
 def test_the_new_trial_has_the_distribution_of_a_direct_simulation():
     rng = np.random.default_rng(0)
-    effects = meta.bcg_fit().sample(100_000, seed=0).posterior["theta_new"].values.ravel()
+    effects = meta_trials.bcg_fit().sample(100_000, seed=0).posterior["theta_new"].values.ravel()
     cases, counts = rng.binomial(5000, 0.004 * np.exp(effects)), np.arange(60)
-    assert meta.new_cases()["cases"].cdf(counts) == pytest.approx(
+    assert meta_predictions.new_cases()["cases"].cdf(counts) == pytest.approx(
         np.mean(cases[:, None] <= counts, 0), abs=0.006
     )

@@ -6,7 +6,7 @@ import pytest
 from scipy import integrate, special, stats
 
 import hierlab as hl
-from hierlab.exercises import gibbs
+from hierlab.exercises import gibbs, gibbs_moves
 from hierlab.widgets.gibbs import ADD, MULTIPLY, NO_JACOBIAN, run_chain
 from tests.lessons.statements import unsaid
 
@@ -62,14 +62,14 @@ def history(sweep, sweeps, chains=40):
 
 
 def test_the_first_sampler_mixes_perfectly_and_converges_to_the_distribution_described():
-    alphas = history(gibbs.first_sweep, 400)
+    alphas = history(gibbs_moves.first_sweep, 400)
     assert az.rhat(alphas) < 1.005
     assert az.ess(alphas) > 0.8 * alphas.size
     assert stats.kstest(alphas.ravel(), gibbs.first_fit()["alpha"].cdf).statistic < 0.025
 
 
 def test_the_right_sampler_needs_fifty_or_sixty_sweeps_for_an_effective_draw():
-    alphas = history(gibbs.sweep, 5000)
+    alphas = history(gibbs_moves.sweep, 5000)
     assert alphas.size / az.ess(alphas) == pytest.approx(55, abs=10)
     assert stats.kstest(alphas.ravel()[::20], gibbs.schools_fit()["alpha"].cdf).statistic < 0.03
 

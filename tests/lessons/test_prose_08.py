@@ -5,7 +5,7 @@ from scipy import stats
 from scipy.special import expit, logit
 
 import hierlab as hl
-from hierlab.exercises import levels
+from hierlab.exercises import levels, levels_prediction
 from hierlab.exercises.levels_model import CHEM, SCHOOLS, UNKNOWNS
 from hierlab.exercises.predictions import recorded
 from hierlab.lessons.manifest import ROOT
@@ -90,7 +90,7 @@ def about_the_results():
     yield "expects about {:.0%} and {:.0%}", tenth.mean(), last.mean()
     yield "move from {:.0%} and {:.0%}", CENTRE[9], CENTRE[13]
     assert abs(np.median(1 / (1 + (within / between) ** 2)) - 0.25) < 0.03
-    known, new = (each.ppf([0.1, 0.9]) for each in levels.new_schools().values())
+    known, new = (each.ppf([0.1, 0.9]) for each in levels_prediction.new_schools().values())
     yield "are {:.0%} to {:.0%} in authority 14, and {:.0%} to {:.0%}", *known, *new
     ahead = stats.norm.cdf(RUN["alpha"][:, 13], RUN["mu"], np.sqrt(between**2 + 2 * within**2)).mean()
     yield "of the two about {:.0f} times in 10", 10 * ahead

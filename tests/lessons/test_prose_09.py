@@ -53,7 +53,8 @@ def claims_about_one_beta():
     yield "expects about {:.0f} such players", checking.poor_batters()["counts"].mean()
     yield "with {} hits in {} at-bats", HITS[betts], AT_BATS[betts]
     yield "other {} at-bats", AT_BATS[betts] - 1
-    assert fit.theta(nova).cdf(0.12) < 0.001
+    lower = 1000 * fit.theta(nova).ppf(0.025)
+    yield from ((text, lower) for text in ("interval that starts at .{:.0f}.", "Nova started at .{:.0f},"))
     assert checking.poor_batters()["counts"].sf(30) < 1e-9
     assert averages[betts] == averages[AT_BATS > 100].max()
     assert BATTERS.pitcher[nova]
@@ -126,6 +127,7 @@ def claims_about_the_mixture():
         BATTERS.pitcher[likely].sum(),
     )
     yield "expects about {:.0f} players above .300", checking_run.mixture_tails("expected")[1]
+    yield "p-values are about {:.2f} and {:.3g}.", *checking_run.mixture_tails()
     seasons = mixture_seasons()
     assert 0.05 < np.mean(np.sum(seasons < 0.1, axis=1) >= 43) < 0.5
     assert np.sum(seasons > 0.3, axis=1).min() > 26
@@ -139,6 +141,15 @@ def claims_about_the_mixture():
     yield "expects {:.0f} or {:.0f} zeros", np.floor(zeros.mean()), np.ceil(zeros.mean())
     yield "with a standard deviation of {:.1f}.", zeros.std()
     yield "each with {} **new** experiments", len(rats)
+    fit = hl.fit_binomial(rats.tumours, rats.rats, mu=stats.beta(1.5, 1.5), kappa=stats.gamma(0.1, scale=10))
+    mu, kappa = (fit.sample(40_000, seed=0).posterior[name].values.reshape(-1, 1) for name in ("mu", "kappa"))
+    tumours = stats.betabinom.rvs(rats.rats, mu * kappa, (1 - mu) * kappa, random_state=0)
+    highest = np.max(rats.tumours / rats.rats)
+    yield (
+        "real rate is {}, and {:.0%} of",
+        highest,
+        np.mean(np.max(tumours / rats.rats.values, axis=1) >= highest),
+    )
     yield "a low rate and {:.0f} rats", rats.rats.median()
 
 

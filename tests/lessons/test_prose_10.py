@@ -101,6 +101,7 @@ def about_the_predictions():
     yield "{:.0%} for a basement and {:.0%} for a ground floor", *parle
     yield "About {:.0%} of its basements are over", parle[0]
     yield "its probability of about {:.0%},", parle[0]
+    yield "ground floors here, {:.0%} are over", np.mean(LOG_RADON[FLOOR == 1] > np.log(4))
     yield "on the {:,} draws in", len(alpha)
     yield "limit of 4, it says {:.0f}.", 1000 * np.mean(alpha > 4)
     yield "probably near {:.0f},", np.exp(np.median(alpha))

@@ -11,7 +11,7 @@ import pytest
 from scipy import stats
 
 import hierlab as hl
-from hierlab.exercises import checking, find, project
+from hierlab.exercises import checking, find, project, project_functions, project_surveys
 from hierlab.exercises.project import DISTRICTS, URBAN_SHARE, USERS, WOMEN
 from hierlab.lessons.manifest import find_lesson
 from hierlab.lessons.master import marker, read_master
@@ -44,7 +44,7 @@ def claims_about_the_fit():
         *totals.loc[1],
         USERS[0] / WOMEN[0],
     )
-    yield "round the result to LogNormal({:.0f}, {:.0f})", *project.log_kappa_prior(0.5, 0.04, 0.25)
+    yield "round the result to LogNormal({:.0f}, {:.0f})", *project_functions.log_kappa_prior(0.5, 0.04, 0.25)
     yield "are {:.0f} times apart", np.exp(5 - 1)
     yield "medians are only {} times apart", move(hl.widgets.prior_or_data(), districts=60).text.split()[-4]
     yield (
@@ -64,7 +64,9 @@ def claims_about_the_fit():
     yield "let district 49 rise to {:.0%}", fit.theta(49).mean()
     correlation = np.corrcoef(URBAN_SHARE, USERS / WOMEN)[0, 1]
     yield "a correlation of {:.2f}", correlation
-    assert project.correlations()["correlations"].cdf(correlation) > 0.99
+    assert project_surveys.correlations()["correlations"].cdf(correlation) > 0.995
+    yield "The real one is {:.0%}.", (share := USERS.sum() / WOMEN.sum())
+    yield "About 1 survey in {:.0f} reaches", 1 / (1 - project_surveys.overall_shares()["shares"].cdf(share))
     assert totals.users[[3, 11, 49]].tolist() == [2, 0, 0]
     assert set(range(1, 62)) - set(DISTRICTS) == {54}
 
@@ -90,7 +92,7 @@ def claims_about_the_decision():
     log_liks = [stats.betabinom.logpmf(USERS, WOMEN, m * k, (1 - m) * k) for m, k in (plain, (mu, kappa))]
     scores = map(checking.loo_scores, log_liks)
     assert max(loo(log_lik).pareto_k.max() for log_lik in log_liks) < 0.7
-    yield "gains about {:.0f}, with a standard error of about {:.0f}", *project.elpd_gain(*scores)
+    yield "gains about {:.0f}, with a standard error of about {:.0f}", *project_functions.elpd_gain(*scores)
 
     ours = pd.Series({label: project.district_fit().theta(label).cdf(0.3) for label in DISTRICTS})
     towns = pd.Series(
@@ -115,9 +117,9 @@ def claims_about_the_decision():
     right = np.sum(theta[:, np.isin(DISTRICTS, rival.index)] < 0.3, axis=1)
     yield "Expect about {:.0f} of the ten", rival.sum()
     yield "as few as {:.0f}.", np.quantile(right, 0.05)
-    yield "about {:.0f} misses", 10 - project.expected_right(theta, 0.3, 10)
+    yield "about {:.0f} misses", 10 - project_functions.expected_right(theta, 0.3, 10)
     yield "each of the {:,} rows of", draws["mu"].size
-    assert project.expected_right(theta, 0.3, 10) == pytest.approx(rival.sum(), abs=0.1)
+    assert project_functions.expected_right(theta, 0.3, 10) == pytest.approx(rival.sum(), abs=0.1)
     assert towns[11] > 0.98
     assert 0 < rival.min() - towns[49] < 0.05
     assert URBAN_SHARE[DISTRICTS.index(1)] > 0.5
@@ -127,7 +129,9 @@ def claims_about_the_decision():
 
 def claims_about_measurements():
     radon = hl.load("radon")
-    errors = project.standard_errors(radon.log_radon.to_numpy(), pd.factorize(radon.county, sort=True)[0])
+    errors = project_functions.standard_errors(
+        radon.log_radon.to_numpy(), pd.factorize(radon.county, sort=True)[0]
+    )
     yield (
         "a τ of about {:.1f},",
         hl.fit_normal(radon.groupby("county").log_radon.mean(), errors)["tau"].mean(),
@@ -155,11 +159,11 @@ def test_a_model_of_the_totals_is_sent_back_to_the_rows():
 
 
 def test_the_standard_errors_are_those_of_least_squares():
-    values, group = project.measurements(np.random.default_rng(0))
+    values, group = project_functions.measurements(np.random.default_rng(0))
     design = np.eye(group.max() + 1)[group]
     _, (squares,), rank, _ = np.linalg.lstsq(design, values)
     variances = squares / (len(values) - rank) * np.linalg.inv(design.T @ design).diagonal()
-    assert project.standard_errors(values, group) == pytest.approx(np.sqrt(variances))
+    assert project_functions.standard_errors(values, group) == pytest.approx(np.sqrt(variances))
 
 
 @pytest.mark.filterwarnings("error")
