@@ -19,14 +19,15 @@ def sample(model: pm.Model, seed: int) -> Any:
     return pm.sample(500, model=model, chains=4, random_seed=seed, quiet=True)
 
 
-# Each chain picks its labels by chance, and the lesson shows a run in which two go each way.
-for seed in count(1):
-    idata = sample(mixture_model(), seed)
-    w, mu = idata.posterior["w"].values, idata.posterior["mu"].values
-    if np.sum(mu[:, 0, 0] < mu[:, 0, 1]) == 2:
-        break
-kept = {"w0": w[..., 0], "mu0": mu[..., 0], "mu1": mu[..., 1], "kappa": idata.posterior["kappa"]}
-save_run("batting_mixture", idata, kept)
+if __name__ == "__main__":
+    # Each chain picks its labels by chance, and the lesson shows a run in which two go each way.
+    for seed in count(1):
+        idata = sample(mixture_model(), seed)
+        w, mu = idata.posterior["w"].values, idata.posterior["mu"].values
+        if np.sum(mu[:, 0, 0] < mu[:, 0, 1]) == 2:
+            break
+    kept = {"w0": w[..., 0], "mu0": mu[..., 0], "mu1": mu[..., 1], "kappa": idata.posterior["kappa"]}
+    save_run("batting_mixture", idata, kept)
 
-idata = sample(urban_model(), 1)
-save_run("districts_urban", idata, idata.posterior.data_vars)
+    idata = sample(urban_model(), 1)
+    save_run("districts_urban", idata, idata.posterior.data_vars)

@@ -191,7 +191,7 @@ def surveys(count: int, seed: int) -> dict[str, Any]:
     pairs = {how: (rates[how], URBAN_SHARE) for how in ("new", "same", "raw", "one rate")}
     pairs |= {"true": (new, URBAN_SHARE), "with the real rates": (rates["new"], USERS / WOMEN)}
     return {f"correlation, {how}": stats.pearsonr(*pair, axis=1).statistic for how, pair in pairs.items()} | {
-        f"share, {how}": rates[how] @ WOMEN / WOMEN.sum()
+        f"total, {how}": np.round(rates[how] @ WOMEN)
         for how in ("new", "same", "swapped", "one estimate", "prior")
     }
 

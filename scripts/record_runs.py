@@ -20,10 +20,13 @@ MODELS = {
     "precise_non_centred": schools_model(se=SE / 20, centred=False),
 }
 
-for name, model in MODELS.items():
-    idata = pm.sample(model=model, chains=4, random_seed=1, quiet=True)
-    posterior = idata.posterior
-    kept = {key: posterior[key].values for key in ("mu", "kappa", "tau", "alpha", "beta") if key in posterior}
-    if name == "schools_centred":
-        kept["theta_A"] = posterior["theta"].sel(school="A").values
-    save_run(name, idata, kept)
+if __name__ == "__main__":
+    for name, model in MODELS.items():
+        idata = pm.sample(model=model, chains=4, random_seed=1, quiet=True)
+        posterior = idata.posterior
+        kept = {
+            key: posterior[key].values for key in ("mu", "kappa", "tau", "alpha", "beta") if key in posterior
+        }
+        if name == "schools_centred":
+            kept["theta_A"] = posterior["theta"].sel(school="A").values
+        save_run(name, idata, kept)

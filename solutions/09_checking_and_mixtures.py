@@ -550,8 +550,8 @@ hl.check("checking.ranks", rank_shape)
 # ### Exercise 9.14 · `checking.zeros`
 #
 # Fit one Beta, with the priors that lesson 03 gave these rats: $\mu \sim \text{Beta}(1.5,\ 1.5)$ and $\kappa \sim \text{Gamma}(0.1,\ 0.1)$ (shape and rate). Make
-# 20,000 replications, each with 71 **new** experiments of the real sizes. Put each replication's number of experiments with no
-# tumours in `zero_counts`, and look at the histogram.
+# 20,000 replications, each with its own posterior draw and 71 **new** experiments of the real sizes. Put each one's number of
+# experiments with no tumours in `zero_counts`, and look at the histogram.
 
 # %% answer checking.zeros
 ### BEGIN SOLUTION: zero_counts = ...

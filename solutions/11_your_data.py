@@ -289,20 +289,20 @@ plt.hist(by_luck, bins=40);
 hl.check("project.check", by_luck)
 
 # %% [markdown]
-# ### Exercise 11.7 · `project.overall`
+# ### Exercise 11.7 · `project.totals`
 #
 # A correlation ignores the level of the rates, so it could hide a bug in your simulation. For the same 4,000 surveys, put
-# the share of users among all the women in `overall`. The real one is 39%. If the model passes this check, how impressed
+# each one's total number of users in `totals`. The real total is 759. If the model passes this check, how impressed
 # should you be? Then, unmarked, try a statistic of your own, such as the number of districts with no users.
 
-# %% answer project.overall
-### BEGIN SOLUTION: overall = ...
-overall = new_users.sum(axis=1) / women.sum()
-plt.hist(overall, bins=40);
+# %% answer project.totals
+### BEGIN SOLUTION: totals = ...
+totals = new_users.sum(axis=1)
+plt.hist(totals, bins=40);
 ### END SOLUTION
 
-# %% check project.overall
-hl.check("project.overall", overall)
+# %% check project.totals
+hl.check("project.totals", totals)
 
 # %% [markdown]
 # ## 5. Compare
@@ -410,8 +410,9 @@ axes[0].set_ylabel("chance under the rival");
 
 # %% [markdown]
 # The priors hardly matter: under either rival, no chance moves by more than about 0.05. **The model matters more.** Knowing
-# about towns raises the chances of rural districts and lowers those of urban ones, by up to 0.4. The simple model failed our
-# check, so we will decide from the urban one. Both assume that each district's sample has the right mix of town and country.
+# about towns raises the chances of rural districts by up to 0.2, and lowers those of urban ones by up to 0.4. The simple model
+# failed our check, and the urban one passes it, with a p-value of about 0.5. So we will decide from that one.
+# Both assume that each district's sample has the right mix of town and country.
 #
 # ## 6. Decide and explain
 
@@ -443,7 +444,7 @@ hl.check("project.choose", expected_right)
 # agrees on 7 of the ten. It has 1, 60 and 61 in place of 22, 44 and 59.
 #
 # Even your first prediction depends on the model. The simple fit gives district 1 a chance of 0.77, and district 49 only 0.50. But
-# district 1's sample is mostly urban and district 49's is rural, so the urban model reverses them: 0.59 and 0.69.
+# district 1's sample is over half urban and district 49's is rural, so the urban model reverses them: 0.59 and 0.69.
 #
 # A short report has five parts, and the reader wants the first one most.
 #
@@ -469,7 +470,7 @@ hl.check("project.choose", expected_right)
 # with no users among only four women, just misses the list.
 #
 # A simpler model, which ignored towns, could not reproduce the higher use in urban districts. Even so, it chose seven of the
-# same ten. Its assumptions about how much districts differ changed little.
+# same ten. Changing my assumptions about how much districts differ made little difference.
 #
 # I have assumed that the women interviewed are typical of their districts. They came from a few places in each, so the real
 # uncertainty is greater than I have stated. The survey shows where use is low. It does not show why, or that a clinic would raise it.

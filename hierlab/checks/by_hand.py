@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from math import ceil
+from math import ceil, inf
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,8 @@ from .verdict import Unusable
 
 KEPT = 20_000
 """Of each variable that a shortcut looks at. More are thinned."""
+NEARLY = 3
+"""A shortcut is blamed for draws that miss by up to so many times the tolerance."""
 
 
 @dataclass(frozen=True)
@@ -49,13 +51,23 @@ class ByHand(Draws):
         return partial(_observe, super().probe(seed), list(self.reference()), kept, self.rows)
 
     def objection(self, seen: Observation, seed: int) -> str | None:
-        draws = {name: np.array(values) for name, values in seen["draws"].items()}
-        found = [(each.evidence(*map(draws.get, each.names)), each) for each in self.shortcuts]
-        taken = [(evidence, each.message) for evidence, each in found if evidence > each.limit]
-        return max(taken)[1] if taken else None
+        return self._likeliest(seen)[1] or None
 
     def explain(self, seen: Observation, seed: int) -> str:
-        return self.objection(seen, seed) or super().explain(seen, seed)
+        """Draws that are far out may suit a shortcut better than the right way, and yet suit neither."""
+        evidence, message = self._likeliest(seen)
+        entries = {
+            name: [entry | {"ess": entry["ess"] / NEARLY**2} for entry in each]
+            for name, each in seen["variables"].items()
+        }
+        if message and (evidence == inf or not self._misfit({"variables": entries}, self.reference())):
+            return message
+        return super().explain(seen, seed)
+
+    def _likeliest(self, seen: Observation) -> tuple[float, str]:
+        draws = {name: np.array(values) for name, values in seen["draws"].items()}
+        found = [(each.evidence(*map(draws.get, each.names)), each) for each in self.shortcuts]
+        return max(((weight, each.message) for weight, each in found if weight > each.limit), default=(0, ""))
 
     def _too_few(self, seen: Observation, exact: Mapping[str, Any]) -> str:
         ess, name = min((seen["variables"][name][0]["ess"], name) for name in exact)
@@ -97,6 +109,6 @@ def _observe(summary: Probe, names: list[str], kept: list[str], rows: int, answe
 
 def _in_step(chains: Any) -> bool:
     """Independent chains' moves agree in direction only by chance, however slowly they mix."""
-    moves = np.sign(np.diff(chains[:2]))
-    agreement = moves[0] * moves[1]
-    return bool(agreement.sum() > 8 * np.linalg.norm(agreement))
+    moves = np.sign(np.diff(chains))
+    agreement = moves.sum(axis=0) ** 2 - np.abs(moves).sum(axis=0)  # added up over all the pairs of chains
+    return bool(agreement.sum() > 6 * np.linalg.norm(agreement))

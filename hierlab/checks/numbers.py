@@ -1,6 +1,6 @@
 """Numbers in whatever container a learner used, as plain data."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, ValuesView
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,9 @@ def as_array(answer: Any, subject: str) -> NDArray[np.float64]:
     if isinstance(answer, xr.Dataset) and len(answer) == 1:
         (answer,) = answer.values()
     if isinstance(answer, Mapping) and not isinstance(answer, xr.Dataset | xr.DataTree):
-        answer = list(answer.values())
+        answer = answer.values()
+    if isinstance(answer, ValuesView):
+        answer = list(answer)
     if isinstance(answer, Iterator):
         raise Unusable(f"{subject} is an iterator. Put its numbers in a list or an array.")
     if isinstance(answer, list | tuple):

@@ -46,7 +46,9 @@ class Value(Kind):
             return "That is a percentage. Give a proportion, between 0 and 1."
         near = wanted.dtype.kind == "f" and close(numbers, wanted, rtol=0.05, atol=self.within)
         if numbers.ndim == 1 and not near and self._close(np.sort(numbers), np.sort(wanted)):
-            return "These are the right numbers in another order. The exercise says which order it wants."
+            return (
+                "These look like the right numbers in another order. The exercise says which order it wants."
+            )
         if numbers.ndim == 0 and 0 < wanted < 1 and numbers > 100:
             return f"{numbers:,.0f} looks like a count. The exercise asks for a proportion."
         if wanted.dtype.kind == "i" and np.any(numbers % 1):

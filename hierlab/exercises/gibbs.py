@@ -54,10 +54,14 @@ def authority_fit() -> BinomialFit:
     return fit_binomial(AUTHORITY.passes, AUTHORITY.entrants, alpha=PRIOR, beta=PRIOR)
 
 
+def one_population(centre: str) -> Any:
+    return stats.beta(*(getattr(shape, centre)() for shape in shapes_of(authority_fit()).values()))
+
+
 def plugged_in(draws: Any) -> float:
     """The log likelihood ratio of new schools' rates, for one Beta at the shapes' medians against them all."""
     fit, rates = authority_fit(), np.linspace(0.001, 0.999, 500)
-    one = stats.beta(fit["alpha"].median(), fit["beta"].median())
+    one = one_population("median")
     return np.interp(draws, rates, one.logpdf(rates) - np.log(fit["theta_new"].pdf(rates))).sum()
 
 
@@ -173,6 +177,7 @@ EXERCISES = [
                 lambda: {"theta_new": authority_fit()["mu"]},
                 "These are draws of the authority's average. A new school has a rate of its own.",
             ),
+            Mistake(lambda: {"theta_new": one_population("mean")}, ONE_POPULATION.message),
             Mistake(
                 lambda: {"theta_new": schools_fit()["theta_new"]},
                 "These follow the three schools of the illustration. Pass the authority's data to `sweep`.",

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy import stats
+from scipy.interpolate import CubicSpline
 from scipy.special import expit, logit, logsumexp
 
 from hierlab.checks import ByHand, Exercise, Mistake, Shortcut
@@ -46,7 +47,7 @@ def _log_normal(x: Any, centre: Any, *spreads: Any) -> Any:
 
 @cache
 def _log_margin(name: str) -> Any:
-    return np.log(np.exp(_log_normal(LOG_ODDS[:, None], *_inputs(name))).mean(axis=1))
+    return CubicSpline(LOG_ODDS, np.log(np.exp(_log_normal(LOG_ODDS[:, None], *_inputs(name))).mean(axis=1)))
 
 
 def _averaged(name: str, x: Any) -> Iterator[Any]:
@@ -64,6 +65,16 @@ def _around_our_authorities(name: str, x: Any) -> Iterator[Any]:
     yield _log_normal(x, recorded("chem")["alpha"].mean(axis=1), *_inputs(name)[1:])
 
 
+def _one_spread_twice(name: str, x: Any) -> Iterator[Any]:
+    centre, *spreads = _inputs(name)
+    return (_log_normal(x, centre, spread, spread) for spread in spreads)
+
+
+def _as_offset(name: str, x: Any) -> Iterator[Any]:
+    centre, spread = _inputs(name)
+    yield _log_normal(x, recorded("chem")["mu"] + centre, spread)
+
+
 def _one_step_for_all(name: str, rates: Any) -> float:
     """Certain, if the steps from the centre are the same multiples of the spreads in every draw."""
     centre, *spreads = _inputs(name)
@@ -78,13 +89,13 @@ def _evidence(name: str, wrong: Callable[[str, Any], Iterator[Any]], rates: Any)
     if len(rates) != len(_centre(name)):
         return 0
     x = logit(rates)
-    right = max(_log_normal(x, *_inputs(name)).sum(), np.interp(x, LOG_ODDS, _log_margin(name)).sum())
+    right = max(_log_normal(x, *_inputs(name)).sum(), _log_margin(name)(x).sum())
     return max(logs.sum() for logs in wrong(name, x)) - right
 
 
 def _same_luck(in_known: Any, in_new: Any) -> float:
     """For a correlation of 0.4 between the two schools' log odds, against none. Sorted draws are not pairs."""
-    if len(in_known) != len(in_new) or np.all(np.diff(in_known) >= 0):
+    if len(in_known) != len(in_new) or np.ptp(np.sign(np.diff(in_known))) < 2:
         return 0
     known, new = stats.zscore(logit([in_known, in_new]), axis=1)
     return (_log_normal(new, 0.4 * known, np.sqrt(1 - 0.4**2)) - _log_normal(new, 0, 1)).sum()
@@ -115,6 +126,16 @@ SHORTCUTS = [
         "in_new",
         partial(_evidence, "in_new", _around_our_authorities),
         "`in_new` starts from the average of our 14 authorities. A new one is drawn around μ, which is less certain.",
+    ),
+    Shortcut(
+        "in_new",
+        partial(_evidence, "in_new", _one_spread_twice),
+        "`in_new` uses one spread for both of its steps. Each level has its own.",
+    ),
+    Shortcut(
+        "in_known",
+        partial(_evidence, "in_known", _as_offset),
+        "`in_known` adds μ to α. Each α is an authority's whole centre, with μ already in it.",
     ),
     *(
         Shortcut(
@@ -154,6 +175,14 @@ NEW_SCHOOL = Exercise(
         Mistake(
             lambda: {"in_new": new_school(recorded("chem")["mu"], "tau_authority")},
             "`in_new` is a new authority's centre. There is one more level to go down.",
+        ),
+        Mistake(
+            lambda: {"in_new": new_school(alpha_14(), "tau_authority", "tau_school")},
+            "`in_new` starts from authority 14. An unseen authority has nothing to do with that one.",
+        ),
+        Mistake(
+            lambda: dict(zip(STEPS, reversed(new_schools().values()), strict=True)),
+            "`in_known` and `in_new` have changed places.",
         ),
     ],
     otherwise="Check which centre each school starts from, and which spreads its steps use.",

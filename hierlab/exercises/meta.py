@@ -186,7 +186,7 @@ EXERCISES = [
                 "Every fit used all 13 trials. `np.delete` returns a new array, and leaves the old one as it was.",
             ),
         ],
-        otherwise="Is each a median? The mean of a risk ratio is a little higher.",
+        otherwise="Trial 1 is at position 0, and each number should be a median.",
         hints=[
             "Loop over the positions 0 to 12. `np.delete(log_rr, j)` is the array without position `j`.",
             'A fit\'s `["mu"]` has a `.median()`, and `np.exp` of a median is the median of the risk ratio.',

@@ -30,10 +30,15 @@ def new_cases(name: str = "theta_new", sign: int = 1) -> dict[str, Any]:
     return {"cases": stats.rv_discrete(values=(COUNTS, normalised(chances)))}
 
 
-def _tau_plugged_in(cases: Any) -> float:
-    """The log likelihood ratio of the counts, for tau at its mean against all its draws."""
-    fit = bcg_fit()
-    effects = stats.norm.pdf(EFFECTS[:, None], EFFECTS, fit["tau"].mean()) @ fit["mu"].pdf(EFFECTS)
+def _plugged_in(name: str, cases: Any) -> float:
+    """The log likelihood ratio of the counts, for mu or tau at its mean against all its draws."""
+    mu, tau = bcg_fit()["mu"], bcg_fit()["tau"]
+    if name == "tau":
+        effects = stats.norm.pdf(EFFECTS[:, None], EFFECTS, tau.mean()) @ mu.pdf(EFFECTS)
+    else:
+        effects = stats.norm.pdf(EFFECTS[:, None], mu.mean(), tau.ppf((np.arange(400) + 0.5) / 400)).sum(
+            axis=1
+        )
     ratios = normalised(_cases_given_effect() @ effects) / new_cases()["cases"].pk
     return np.interp(cases, COUNTS, np.log(ratios)).sum()
 
@@ -77,10 +82,12 @@ NEW_TRIAL = Exercise(
         shortcuts=[
             Shortcut(
                 "cases",
-                _tau_plugged_in,
+                partial(_plugged_in, name),
                 "Extreme counts are too rare, as when mu or tau is fixed at one estimate. Both are uncertain, "
                 "so each trial needs its own draw of them.",
+                limit=9,  # mu at its mean gives 22, and right draws -20, each give or take 6
             )
+            for name in ("mu", "tau")
         ],
     ),
     mistakes=[

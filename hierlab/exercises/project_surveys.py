@@ -26,8 +26,12 @@ def correlations(how: str = "new") -> dict[str, Any]:
     return {"correlations": _replicated()[f"correlation, {how}"]}
 
 
-def overall_shares(how: str = "new") -> dict[str, Any]:
-    return {"shares": _replicated()[f"share, {how}"]}
+@cache
+def totals(how: str = "new") -> dict[str, Any]:
+    """The distribution of a replicated survey's number of users."""
+    run = _replicated()[f"total, {how}"]
+    counts = np.arange(int(run.ppf(0)), int(run.ppf(1)) + 1)
+    return {"totals": stats.rv_discrete(values=(counts, np.diff(run.cdf(counts + 0.5), prepend=0)))}
 
 
 def _with_the_real_rates(found: Any) -> float:
@@ -36,7 +40,7 @@ def _with_the_real_rates(found: Any) -> float:
         stats.norm(0, correlations(how)["correlations"].ppf((np.arange(100) + 0.5) / 100).std())
         for how in ("new", "with the real rates")
     )
-    return np.sum(wrong.logpdf(found) - right.logpdf(found)) if abs(found.mean()) < 0.05 else 0
+    return np.sum(wrong.logpdf(found) - right.logpdf(found))
 
 
 _WITH_THE_REAL_RATES = Shortcut("correlations", _with_the_real_rates, _TOO_WIDE)
@@ -72,29 +76,30 @@ EXERCISES = [
         insight="Luck hardly ever gives so high a correlation. The districts are not exchangeable: towns matter.",
     ),
     Exercise(
-        "project.overall",
-        expects=Draws(overall_shares, min_ess=4000, independent=True),
+        "project.totals",
+        expects=Draws(totals, min_ess=4000, independent=True),
         mistakes=[
             Mistake(
-                partial(overall_shares, "swapped"),
-                "These are the shares who are not users. Have the Beta's two shapes changed places?",
+                partial(totals, "swapped"),
+                "These count the women who are not users. Have the Beta's two shapes changed places?",
             ),
             Mistake(
-                partial(overall_shares, "one estimate"),
-                "Too narrow, as if μ were known. Each survey needs its own row of `mu_draws` and `kappa_draws`.",
+                partial(totals, "one estimate"),
+                "Too narrow, as if μ were known, or all the districts had the same rate. Each survey needs its "
+                "own row of the draws, and each district a rate of its own.",
             ),
             Mistake(
-                partial(overall_shares, "same"),
+                partial(totals, "same"),
                 "Too narrow and a little high, as when the real districts' rates are reused. Draw new ones.",
             ),
             Mistake(
-                partial(overall_shares, "prior"),
+                partial(totals, "prior"),
                 "Far too wide. These surveys come from the priors. Use the posterior's draws.",
             ),
         ],
-        otherwise="Divide each survey's total of users by the total of women. Do not average its districts' rates.",
+        otherwise="Each number should count the users in all 60 districts of one survey.",
         hints=["Keep the last exercise's table of simulated users, and add it up along the districts' axis."],
-        insight="About 1 survey in 4 reaches the real share. μ was fitted to that share, so even a poor model would "
-        "pass. Such a statistic tests your code, and the correlation tested the model.",
+        insight="About 1 survey in 4 reaches the real total. μ was fitted to the general level of these rates, so even "
+        "a poor model would usually pass. Such a statistic tests your code. The correlation tested the model.",
     ),
 ]

@@ -15,7 +15,7 @@ from hierlab.exercises.registry import OWN_TOPICS, TOPICS
 from hierlab.lessons.master import grade_id, is_demo
 
 from .classroom import Classroom
-from .grading.files import LITTER, visible_files
+from .litter import LITTER, visible_files
 from .roles import topics_in
 
 PACKAGE = Path(__file__).parents[1]

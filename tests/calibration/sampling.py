@@ -1,10 +1,13 @@
-"""How often the draws check errs: `python -m tests.calibration.sampling simulate|functions|nutpie|pymc [ID ...]`."""
+"""How often the draws check errs: `python -m tests.calibration.sampling simulate|solutions|functions|nutpie|pymc [ID ...]`."""
 
+import ast
 import logging
+import re
 import sys
 import warnings
 from collections import Counter
 
+import matplotlib
 import numpy as np
 import nutpie
 import pymc as pm
@@ -12,6 +15,8 @@ from scipy import signal, stats
 
 from hierlab.checks import Draws, Exercise, Status
 from hierlab.exercises import bernoulli, binomial, comparisons, find, pooling, schools
+from hierlab.lessons.master import marked, marker
+from tests.calibration.mutants import chosen
 
 # exercise: its model, the settings of its solution, and the runs with nutpie and with PyMC's own NUTS
 REAL = {
@@ -131,6 +136,30 @@ def simulations(rng, runs=5000):
     return refused >= 2 * runs / 1000
 
 
+def solutions(runs=500):
+    """The later lessons' own solutions to their simulations, some of which face tests for shortcuts too."""
+    matplotlib.use("agg")
+    names = ["meta.new_trial", "levels.new_school", "checking.zeros", "regression.new_county"]
+    tally = Counter()
+    for master, wanted in chosen([*names, "project.check", "project.totals"]):
+        namespace, cells = {}, []
+        for name, cell in marked(master, "setup", "answer", "check"):
+            if name in wanted:
+                cells.append(re.sub(r"(?m)^plt\..*", "", cell.source))
+            elif marker(cell)[0] == "setup" or cell.source.startswith("def "):
+                exec(cell.source, namespace)
+        for cell in cells * runs:  # the lesson's own `rng` carries on from one run to the next
+            if not cell.startswith("hl.check"):
+                exec(cell, namespace)
+                continue
+            name, answer = (eval(ast.unparse(part), namespace) for part in ast.parse(cell).body[0].value.args)
+            tally[name, str(find(name).judge(find(name).observe(answer)).status)] += 1
+    print(dict(tally))
+    return (
+        sum(count for (_, status), count in tally.items() if status != Status.PASSED) > tally.total() / 1000
+    )
+
+
 def functions(seeds=2000):
     """The exercises answered with a simulating function, on as many classes' hidden inputs."""
     tally = Counter()
@@ -151,5 +180,5 @@ def functions(seeds=2000):
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     logging.disable(logging.CRITICAL)
-    mode = {"simulate": simulate, "functions": functions}.get(sys.argv[1])
+    mode = {"simulate": simulate, "solutions": solutions, "functions": functions}.get(sys.argv[1])
     sys.exit(mode() if mode else real_runs(*sys.argv[1:]) > 0)

@@ -49,6 +49,10 @@ def test_shortcuts_to_new_schools_are_named(seed):
         ("in_new", MU, np.hypot(BETWEEN.mean(), WITHIN.mean()), "`in_new` looks as if"),
         ("in_new", MU, np.hypot(BETWEEN.mean(), WITHIN), "`in_new` looks as if"),
         ("in_new", ALPHA.mean(axis=1), np.hypot(BETWEEN, WITHIN), "average of our 14"),
+        ("in_known", MU + ALPHA[:, 13], WITHIN, "adds μ to α"),
+        ("in_new", MU, 2**0.5 * WITHIN, "one spread for both"),
+        ("in_new", MU, 2**0.5 * BETWEEN, "spread"),
+        ("in_new", ALPHA[:, 13], np.hypot(BETWEEN, WITHIN), "starts from authority 14"),
         ("in_new", ALPHA[EVERY, rng.integers(14, size=4000)], WITHIN, "one of our 14"),
     ]:
         assert message in said("levels.new_school", new_schools(rng, **{name: rng.normal(centre, sd)}))
@@ -86,12 +90,13 @@ def test_a_new_trial_needs_each_draws_own_tau(seed):
     rng, posterior = np.random.default_rng(seed), meta_trials.bcg_fit().sample(20_000, seed=seed).posterior
     mu, tau = posterior["mu"].values.ravel(), posterior["tau"].values.ravel()
 
-    def cases(tau, risk=0.004):
+    def cases(tau, risk=0.004, mu=mu):
         return rng.binomial(5000, np.minimum(risk * np.exp(rng.normal(mu, tau)), 1))
 
     assert said("meta.new_trial", cases(tau)) == ""
     assert said("meta.new_trial", np.sort([*cases(tau), *cases(tau)])) == ""
     assert "one estimate" in said("meta.new_trial", cases(tau.mean()))
+    assert "one estimate" in said("meta.new_trial", cases(tau, mu=mu.mean()))
     assert "one estimate" in said("meta.new_trial", cases(np.median(tau)))
     assert "are too high, by" in said("meta.new_trial", cases(tau, 0.04))
 
@@ -117,7 +122,7 @@ def test_replicated_surveys_show_what_a_correlation_hides(seed):
         )
 
     def overall(*parameters):
-        return said("project.overall", users(*parameters).sum(axis=1) / 1934)
+        return said("project.totals", users(*parameters).sum(axis=1))
 
     assert overall(mu, kappa) == ""
     assert "changed places" in overall(1 - mu, kappa)
@@ -217,7 +222,7 @@ def test_the_grid_that_leaves_out_each_trial_agrees_with_thirteen_fits():
 def test_estimates_from_four_thousand_draws_pass(seed):
     fits = refits(mu=meta_trials.MU_PRIOR, tau=meta_trials.TAU_PRIOR)
     medians = [fit.sample(seed=seed).posterior["mu"].median() for fit in fits]
-    assert said("meta.leave_one_out", np.exp(medians)) == ""
+    assert said("meta.leave_one_out", dict(enumerate(np.exp(medians))).values()) == ""
     draws = meta_predictions.magnesium_fit().sample(seed=seed).posterior
     assert said("meta.magnesium", [(draws[name] < 0).mean() for name in ("mu", "theta_new")]) == ""
 

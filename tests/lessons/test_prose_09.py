@@ -140,7 +140,7 @@ def claims_about_the_mixture():
     zeros = checking.rat_zeros()
     yield "expects {:.0f} or {:.0f} zeros", np.floor(zeros.mean()), np.ceil(zeros.mean())
     yield "with a standard deviation of {:.1f}.", zeros.std()
-    yield "each with {} **new** experiments", len(rats)
+    yield "draw and {} **new** experiments", len(rats)
     fit = hl.fit_binomial(rats.tumours, rats.rats, mu=stats.beta(1.5, 1.5), kappa=stats.gamma(0.1, scale=10))
     mu, kappa = (fit.sample(40_000, seed=0).posterior[name].values.reshape(-1, 1) for name in ("mu", "kappa"))
     tumours = stats.betabinom.rvs(rats.rats, mu * kappa, (1 - mu) * kappa, random_state=0)

@@ -65,8 +65,8 @@ def claims_about_the_fit():
     correlation = np.corrcoef(URBAN_SHARE, USERS / WOMEN)[0, 1]
     yield "a correlation of {:.2f}", correlation
     assert project_surveys.correlations()["correlations"].cdf(correlation) > 0.995
-    yield "The real one is {:.0%}.", (share := USERS.sum() / WOMEN.sum())
-    yield "About 1 survey in {:.0f} reaches", 1 / (1 - project_surveys.overall_shares()["shares"].cdf(share))
+    yield "The real total is {}.", USERS.sum()
+    yield "About 1 survey in {:.0f} reaches", 1 / project_surveys.totals()["totals"].sf(USERS.sum() - 1)
     assert totals.users[[3, 11, 49]].tolist() == [2, 0, 0]
     assert set(range(1, 62)) - set(DISTRICTS) == {54}
 
@@ -106,7 +106,14 @@ def claims_about_the_decision():
     chosen, rival = ours.nlargest(10), towns.nlargest(10)
     newcomers = rival.index.difference(chosen.index)
     yield "more than about {:.2f}", max(moves)
-    yield "by up to {:.1f}", (towns - ours).abs().max()
+    yield (
+        "by up to {:.1f}, and lowers those of urban ones by up to {:.1f}",
+        max(towns - ours),
+        max(ours - towns),
+    )
+    surveys = stats.betabinom.rvs(WOMEN, mu * kappa, (1 - mu) * kappa, random_state=0) / WOMEN
+    *replicated, real = stats.pearsonr([*surveys, USERS / WOMEN], URBAN_SHARE, axis=1).statistic
+    yield "with a p-value of about {:.1f}", np.mean(replicated >= real)
     yield "agrees on {} of the ten", 10 - len(newcomers)
     yield "It has {}, {} and {} in place of {}, {} and {}", *chosen.index.difference(rival.index), *newcomers
     for opening in ("best ten are", "recommend"):

@@ -16,8 +16,8 @@ from hierlab.lessons.manifest import ROOT, CourseError, lessons
 from hierlab.teach.classroom import Classroom
 from hierlab.teach.fingerprints import PACKAGE, own_topics
 from hierlab.teach.folder import FORMAT, NBGRADER_CONFIG
-from hierlab.teach.grading.files import visible_files
 from hierlab.teach.grading.steps import read_steps
+from hierlab.teach.litter import visible_files
 from hierlab.teach.outgoing import OUTGOING, replacing
 from hierlab.teach.roles import read_notebook
 

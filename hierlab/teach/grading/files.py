@@ -2,32 +2,19 @@
 
 import hashlib
 import os
-import re
 from pathlib import Path
 
+from hierlab.teach.litter import visible_files
 from hierlab.teach.results import Outcome
 
 MOST_BYTES = 256 * 2**20
 MOST_FILES = 1000
-LITTER = re.compile(
-    r"__MACOSX|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|\.ipynb_checkpoints|__pycache__|\.git"
-)
-"""What operating systems and tools leave about."""
 
 
 class Ungradable(Exception):
     def __init__(self, outcome: Outcome, reason: str) -> None:
         super().__init__(reason)
         self.outcome = outcome
-
-
-def visible_files(folder: Path) -> list[Path]:
-    """All but hidden files, and those in hidden folders or in litter. Some may be links."""
-    found = []
-    for place, folders, names in folder.walk():
-        folders[:] = [name for name in folders if not name.startswith(".") and not LITTER.fullmatch(name)]
-        found += [place / name for name in names if not name.startswith(".")]
-    return sorted(path for path in found if path.is_file())
 
 
 def _paths(folder: Path) -> list[Path]:

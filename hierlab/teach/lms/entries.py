@@ -14,7 +14,7 @@ from pathlib import Path
 
 from hierlab.lessons.manifest import CourseError
 
-from ..grading.files import LITTER
+from ..litter import LITTER
 
 MAX_ENTRIES = 100_000
 MAX_DEPTH = 20

@@ -12,6 +12,8 @@ from sqlalchemy import Engine, event
 
 from hierlab.lessons.manifest import CourseError
 from hierlab.teach import classroom
+from hierlab.teach.fingerprints import PACKAGE
+from hierlab.teach.grading.assignment import Assignment
 from hierlab.teach.results import Outcome
 from tests.teach.grading.problem_set import ADVICE, MEAN, TESTS, WRONG, Course, cell, where
 from tests.teach.quiz import hierlab_class
@@ -25,6 +27,16 @@ def course(tmp_path):
     course.grade()
     course.mark("a", ADVICE, 2, "Say why.")
     return course
+
+
+@pytest.mark.parametrize(
+    ("module", "counts"),
+    [("lessons/names.py", True), ("teach/grading/repair.py", True), ("lessons/tally.py", False)],
+)
+def test_a_change_to_the_grader_makes_its_results_out_of_date(course, monkeypatch, module, counts):
+    before, read = Assignment(course.classroom, "ps1").fingerprint, Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda path: read(path) + b"#" * (path == PACKAGE / module))
+    assert (Assignment(course.classroom, "ps1").fingerprint != before) == counts
 
 
 def test_only_what_changed_is_regraded_and_a_mark_follows_its_answer(course):
