@@ -230,7 +230,7 @@ hl.check("meta.shares", shares)
 #
 # A new trial, in a new setting, will vaccinate 5,000 people. Without the vaccine, each would have a risk of exactly
 # 0.4%. Simulate the **number of cases** among them, once for each of the 20,000 draws in `mu_draws` and `tau_draws`.
-# Put the counts in `new_cases`, and look at their histogram.
+# Cap any risk at 1, which a very rare draw could pass. Put the counts in `new_cases`, and look at their histogram.
 
 # %% deletable=false nbgrader={"grade": false, "grade_id": "meta-new_trial-answer", "locked": false, "schema_version": 3, "solution": true}
 # YOUR CODE HERE

@@ -227,12 +227,12 @@ hl.check("meta.shares", shares)
 #
 # A new trial, in a new setting, will vaccinate 5,000 people. Without the vaccine, each would have a risk of exactly
 # 0.4%. Simulate the **number of cases** among them, once for each of the 20,000 draws in `mu_draws` and `tau_draws`.
-# Put the counts in `new_cases`, and look at their histogram.
+# Cap any risk at 1, which a very rare draw could pass. Put the counts in `new_cases`, and look at their histogram.
 
 # %% answer meta.new_trial
 ### BEGIN SOLUTION: new_cases = ...
 new_effects = rng.normal(mu_draws, tau_draws)  # the new setting's own θ
-new_cases = rng.binomial(5000, 0.004 * np.exp(new_effects))
+new_cases = rng.binomial(5000, np.minimum(0.004 * np.exp(new_effects), 1))
 plt.hist(new_cases, bins=range(60));
 ### END SOLUTION
 

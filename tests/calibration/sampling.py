@@ -1,4 +1,7 @@
-"""How often the draws check errs: `python -m tests.calibration.sampling simulate|solutions|functions|nutpie|pymc [ID ...]`."""
+"""How often the draws check errs: `python -m tests.calibration.sampling MODE`.
+
+The mode is `simulate`, `solutions` or `functions`, or else `nutpie` or `pymc`, which exercises' ids may follow.
+"""
 
 import ast
 import logging
