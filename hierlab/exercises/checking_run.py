@@ -98,13 +98,13 @@ def tail_counts(
 
 
 def few_batters(rng: np.random.Generator) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
-    """Averages of exactly .100 and .300 are common with these at-bats, and a small kappa makes rates matter.
+    """Averages at or just past .100 and .300 are common with these at-bats, and a small kappa makes rates matter.
 
     The at-bats rise, so it shows if the first players always get label 0.
     """
     middle = np.array([[0.2, 0.08, 0.3, 6], [0.3, 0.35, 0.1, 30], [0.7, 0.15, 0.25, 300]])
     draws = (middle * rng.uniform(0.9, 1.1, middle.shape)).round(2)
-    return (np.repeat([10, 20, 200], 4),), tuple(draws.T[..., None])
+    return (np.repeat([10, 19, 20, 200], [7, 7, 2, 8]),), tuple(draws.T[..., None])
 
 
 def _at_their_means(at_bats: Any, w0: Any, mu0: Any, mu1: Any, kappa: Any, rng: np.random.Generator) -> Any:

@@ -148,7 +148,7 @@ def solutions(runs=500):
         namespace, cells = {}, []
         for name, cell in marked(master, "setup", "answer", "check"):
             if name in wanted:
-                cells.append(re.sub(r"(?m)^plt\..*", "", cell.source))
+                cells.append(re.sub(r"(?m)^(plt\.|print).*", "", cell.source))
             elif marker(cell)[0] == "setup" or cell.source.startswith("def "):
                 exec(cell.source, namespace)
         for cell in cells * runs:  # the lesson's own `rng` carries on from one run to the next
