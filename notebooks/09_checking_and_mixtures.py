@@ -105,7 +105,7 @@ hl.check("checking.replicate", poor_counts)
 # The share of replications whose statistic is at least the real one is the **posterior predictive p-value**. A value near
 # 0 or 1 marks a misfit. It uses the data twice, which pulls it towards 0.5. So under a right model, values below 0.05
 # are usually rarer than 1 in 20, and a middling value does not show that the model is right.
-# Ties push it up, so a value near 1 is a misfit only if few replications are also *at most* the real one.
+# With counts, ties push the share up, so a value near 1 is a misfit only if few replications are also *at most* the real one.
 # Choose statistics that the model was not tuned to match, such as tails, extremes and trends.
 #
 # ### Exercise 9.2 · `checking.p_value`
