@@ -2,7 +2,7 @@
 
 import inspect
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout
 from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass
@@ -35,10 +35,10 @@ class Function(Kind):
         return partial(_observe, [(self._spell(case), case) for case in self._cases(seed)])
 
     def matches(self, seen: Observation, target: Callable[..., Any], seed: int) -> bool:
-        return not self._misses(seen, target, seed)
+        return not any(self._misses(seen, target, seed))  # which stops at the first
 
     def explain(self, seen: Observation, seed: int) -> str:
-        misses = self._misses(seen, self.reference, seed)
+        misses = list(self._misses(seen, self.reference, seed))
         case, result = misses[0]
         wanted = np.squeeze(self.reference(*case))
         call = self._spell(case)
@@ -65,12 +65,12 @@ class Function(Kind):
         rng = np.random.default_rng(seed)
         return [*(self.cases(rng) for _ in range(CALLS - len(self.always))), *deepcopy(self.always)]
 
-    def _misses(self, seen: Observation, target: Callable[..., Any], seed: int) -> list[tuple[Case, Any]]:
-        return [
+    def _misses(self, seen: Observation, target: Callable[..., Any], seed: int) -> Iterator[tuple[Case, Any]]:
+        return (
             (case, result)
             for case, result in zip(self._cases(seed), seen["results"], strict=True)
             if not close(result, target(*case), rtol=1e-5, atol=1e-12)
-        ]
+        )
 
     def _spell(self, case: Case) -> str:
         names = inspect.signature(self.reference).parameters

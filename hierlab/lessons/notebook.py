@@ -1,7 +1,9 @@
 """What a lesson's first cell switches on. Importing hierlab changes nothing by itself."""
 
+import gc
 import logging
 import warnings
+from functools import cache
 
 from IPython import get_ipython
 from IPython.core.interactiveshell import ExecutionResult
@@ -26,6 +28,7 @@ def setup_notebook(*, in_class: bool = False) -> None:
     """
     study.in_class = in_class
     use_style()
+    _shorten_pauses()
     warnings.filterwarnings("ignore", category=FutureWarning, module="arviz")  # about its own internals
     shell = get_ipython()
     if shell is not None and _advise not in shell.events.callbacks["post_run_cell"]:
@@ -40,6 +43,12 @@ def setup_notebook(*, in_class: bool = False) -> None:
     if hasattr(shell, "kernel") and _withdraw_notice not in shell.events.callbacks["post_run_cell"]:
         logging.getLogger("pymc.sampling.mcmc").addFilter(_give_notice)
         shell.events.register("post_run_cell", _withdraw_notice)
+
+
+@cache
+def _shorten_pauses() -> None:
+    """A full garbage collection that goes through all of PyMC would hold up a slider or a check for 0.3 s."""
+    gc.freeze()
 
 
 def _give_notice(record: logging.LogRecord) -> bool:
