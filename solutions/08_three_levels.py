@@ -387,7 +387,7 @@ hl.check("levels.authority_rate", authority_rate)
 #
 # ### Exercise 8.9 · `levels.new_school`
 #
-# Simulate the true **pass rate** of each school, with random steps of its own, once for each of the 4,000 draws in
+# Simulate the true **pass rate** of each of those two schools, with random steps of its own, once for each of the 4,000 draws in
 # `mu_draws`, `alpha_draws`, `tau_authority_draws` and `tau_school_draws`. Put the rates for authority 14, the last column, in `in_known`, and those
 # for the unseen authority in `in_new`. Then draw their histograms, and settle your prediction.
 
