@@ -176,7 +176,7 @@ def surveys(count: int, seed: int) -> dict[str, Any]:
     same = draws["theta"].values.reshape(count, -1)
 
     def districts(mu: Any, kappa: Any) -> Any:
-        return rng.beta(mu * kappa, (1 - mu) * kappa, size=same.shape).clip(0, 1)
+        return rng.beta(mu * kappa, (1 - mu) * kappa, size=same.shape)
 
     thetas = {
         "new": (new := districts(mu, kappa)),

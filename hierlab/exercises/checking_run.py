@@ -10,6 +10,7 @@ from hierlab.checks import Exercise, Function, Mistake, Simulator, Value
 from hierlab.checks.exercise import Observation
 from hierlab.data.runs import worked_out
 
+from .intervals import SHORTEST, shortest_interval
 from .predictions import recorded
 
 _ONE_LABEL = "It looks as if all the players in a season share one label. Each needs his own."
@@ -32,12 +33,6 @@ def _weak(w: Any, mu: Any) -> Any:
 
 def weak_summary(w: Any, mu: Any) -> Any:
     return _summary(_weak(w, mu))
-
-
-def _with_shortest_interval(w: Any, mu: Any) -> Any:
-    from arviz_stats.base import array_stats
-
-    return np.append(array_stats.hdi(_weak(w, mu).ravel(), 0.95), weak_summary(w, mu)[2])
 
 
 def switching_chains(rng: np.random.Generator) -> tuple[Any, Any]:
@@ -137,8 +132,7 @@ EXERCISES = [
                 "The interval is right, but the R-hat is that of component 0's weight. Use one array for all three.",
             ),
             Mistake(
-                _with_shortest_interval,
-                "That is the shortest interval, the HDI. An equal-tailed one leaves 2.5% of the draws on each side.",
+                lambda w, mu: np.append(shortest_interval(_weak(w, mu)), weak_summary(w, mu)[2]), SHORTEST
             ),
             Mistake(
                 lambda w, mu: _summary(_weak(w, mu), 0.055),

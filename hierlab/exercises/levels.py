@@ -12,6 +12,7 @@ from hierlab.checks.long_run import load_long_run
 from hierlab.data.runs import LONG_RUNS
 
 from . import levels_maps, levels_prediction
+from .intervals import SHORTEST, shortest_interval
 from .levels_model import UNKNOWNS, three_levels
 from .predictions import recorded
 from .schools import SD_IGNORED
@@ -47,12 +48,6 @@ def shares(between: Any, within: Any, power: int = 2) -> Any:
 
 def share_interval(between: Any, within: Any, power: int = 2, tail: float = 0.025) -> Any:
     return np.quantile(shares(between, within, power), [tail, 1 - tail])
-
-
-def shortest_share_interval() -> Any:
-    ordered = np.sort(shares(*spreads()))
-    ends = np.array([ordered[: (left_out := len(ordered) // 20)], ordered[-left_out:]])
-    return ends[:, np.diff(ends, axis=0).argmin()]
 
 
 def share_from_two_intervals() -> Any:
@@ -223,10 +218,7 @@ EXERCISES = [
                 lambda: np.percentile(shares(*spreads()), [0.025, 0.975]),
                 "`np.percentile` takes percentages, such as 2.5. `np.quantile` takes proportions.",
             ),
-            Mistake(
-                shortest_share_interval,
-                "That is the shortest interval, the HDI. An equal-tailed one leaves 2.5% of the draws on each side.",
-            ),
+            Mistake(lambda: shortest_interval(shares(*spreads())), SHORTEST),
         ],
         hints=[
             "The two steps are independent, so their variances add up to the whole.",

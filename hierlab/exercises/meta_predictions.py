@@ -30,8 +30,9 @@ def new_cases(name: str = "theta_new", sign: int = 1) -> dict[str, Any]:
     return {"cases": stats.rv_discrete(values=(COUNTS, normalised(chances)))}
 
 
-def _plugged_in(name: str, cases: Any) -> float:
-    """The log likelihood ratio of the counts, for mu or tau at its mean against all its draws."""
+@cache
+def _log_ratios(name: str) -> Any:
+    """The log likelihood ratio of each count, for mu or tau at its mean against all its draws."""
     mu, tau = bcg_fit()["mu"], bcg_fit()["tau"]
     if name == "tau":
         effects = stats.norm.pdf(EFFECTS[:, None], EFFECTS, tau.mean()) @ mu.pdf(EFFECTS)
@@ -39,8 +40,11 @@ def _plugged_in(name: str, cases: Any) -> float:
         effects = stats.norm.pdf(EFFECTS[:, None], mu.mean(), tau.ppf((np.arange(400) + 0.5) / 400)).sum(
             axis=1
         )
-    ratios = normalised(_cases_given_effect() @ effects) / new_cases()["cases"].pk
-    return np.interp(cases, COUNTS, np.log(ratios)).sum()
+    return np.log(normalised(_cases_given_effect() @ effects) / new_cases()["cases"].pk)
+
+
+def _plugged_in(name: str, cases: Any) -> float:
+    return np.interp(cases, COUNTS, _log_ratios(name)).sum()
 
 
 EARLY = load("magnesium").query("year < 1995")[["treated_deaths", "treated", "control_deaths", "controls"]]

@@ -79,8 +79,12 @@ def _as_level(*given: Any) -> tuple[Any, Any]:
     return alpha, np.exp(home)
 
 
-def _at_means(*names: str) -> Any:
-    return _with(**{name: lambda given, name=name: 0 * given[name] + given[name].mean() for name in names})
+def _at_their_means(
+    u: float, mu: Any, gamma: Any, beta: Any, tau: Any, sigma: Any, rng: np.random.Generator
+) -> tuple[Any, Any]:
+    return county_and_home(
+        u, np.full_like(mu, mu.mean()), gamma.mean(), beta.mean(), tau.mean(), sigma.mean(), rng
+    )
 
 
 EXERCISES = [
@@ -169,7 +173,7 @@ EXERCISES = [
                 "Your county always has a log uranium of -0.7. Use the argument `u`.",
             ),
             Mistake(
-                _at_means("mu", "gamma", "beta", "tau", "sigma"),
+                _at_their_means,
                 "You averaged the draws first, which treats them as known. Each county needs its own draw.",
             ),
         ],

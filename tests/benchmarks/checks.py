@@ -4,7 +4,6 @@ A first call includes working out the reference, so right and wrong answers are 
 The right answer is the lesson's solution, and the wrong one is the mistake that is recognised last.
 """
 
-import ast
 import contextlib
 import functools
 import io
@@ -24,6 +23,7 @@ from hierlab.exercises import find
 from hierlab.exercises.registry import topic_of
 from hierlab.lessons.manifest import lessons
 from hierlab.lessons.master import marker, read_master
+from tests.checks.verdicts import answer_in
 
 
 def seconds(function, *arguments, **options):
@@ -41,7 +41,7 @@ def solutions():
             if role in ("setup", "answer"):
                 exec(cell.source, namespace)
             elif role == "check":
-                yield name, eval(ast.unparse(ast.parse(cell.source).body[0].value.args[1]), namespace)
+                yield name, eval(answer_in(cell.source), namespace)
 
 
 def timings(right):

@@ -5,7 +5,6 @@ Each survivor is compared with the unmutated solution by a method that shares no
 The run fails if one changes the answer by more than its prompt allows.
 """
 
-import ast
 import contextlib
 import functools
 import io
@@ -27,6 +26,7 @@ from hierlab.exercises import find
 from hierlab.lessons.manifest import find_lesson, lessons
 from hierlab.lessons.master import marked, marker, read_master
 from tests.calibration.mutations import mutants
+from tests.checks.verdicts import answer_in
 
 UNEXPLAINED = "**CHANGES THE ANSWER**"
 
@@ -155,10 +155,7 @@ def chosen(names):
 
 def mutate_lesson(master, wanted, tally):
     namespace = {}
-    answers = {
-        name: ast.unparse(ast.parse(cell.source).body[0].value.args[1])
-        for name, cell in marked(master, "check")
-    }
+    answers = {name: answer_in(cell.source) for name, cell in marked(master, "check")}
     for cell in master.cells:
         role, name = marker(cell)
         if role == "setup":

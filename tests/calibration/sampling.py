@@ -3,7 +3,6 @@
 The mode is `simulate`, `solutions` or `functions`, or else `nutpie` or `pymc`, which exercises' ids may follow.
 """
 
-import ast
 import logging
 import re
 import sys
@@ -20,6 +19,7 @@ from hierlab.checks import Draws, Exercise, Status
 from hierlab.exercises import bernoulli, binomial, comparisons, find, pooling, schools
 from hierlab.lessons.master import marked, marker
 from tests.calibration.mutants import chosen
+from tests.checks.verdicts import answer_in
 
 # exercise: its model, the settings of its solution, and the runs with nutpie and with PyMC's own NUTS
 REAL = {
@@ -148,14 +148,14 @@ def solutions(runs=500):
         namespace, cells = {}, []
         for name, cell in marked(master, "setup", "answer", "check"):
             if name in wanted:
-                cells.append(re.sub(r"(?m)^(plt\.|print).*", "", cell.source))
+                cells.append((name, re.sub(r"(?m)^(plt\.|print).*", "", cell.source)))
             elif marker(cell)[0] == "setup" or cell.source.startswith("def "):
                 exec(cell.source, namespace)
-        for cell in cells * runs:  # the lesson's own `rng` carries on from one run to the next
+        for name, cell in cells * runs:  # the lesson's own `rng` carries on from one run to the next
             if not cell.startswith("hl.check"):
                 exec(cell, namespace)
                 continue
-            name, answer = (eval(ast.unparse(part), namespace) for part in ast.parse(cell).body[0].value.args)
+            answer = eval(answer_in(cell), namespace)
             tally[name, str(find(name).judge(find(name).observe(answer)).status)] += 1
     print(dict(tally))
     return (

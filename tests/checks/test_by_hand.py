@@ -8,22 +8,14 @@ from scipy import stats
 from scipy.special import expit
 
 import hierlab as hl
-from hierlab.checks import Status
 from hierlab.exercises import find, gibbs, gibbs_moves, meta, meta_predictions, meta_trials, project
 from hierlab.exercises.predictions import recorded
+from tests.checks.verdicts import said
 
 MU, ALPHA, BETWEEN, WITHIN = (
     recorded("chem")[name] for name in ("mu", "alpha", "tau_authority", "tau_school")
 )
 EVERY = np.arange(4000)
-
-
-def said(name, answer):
-    """Nothing for an answer that passes."""
-    exercise = find(name)
-    verdict = exercise.judge(exercise.observe(answer))
-    assert verdict.status in (Status.PASSED, Status.WRONG), verdict.message
-    return verdict.message if verdict.status is Status.WRONG else ""
 
 
 def new_schools(rng, rows=EVERY, **changed):

@@ -7,15 +7,7 @@ import pytest
 from scipy import stats
 
 from hierlab.checks import Simulator, Status
-from hierlab.exercises import find
-from tests.checks.verdicts import verdict
-
-
-def said(name, answer, seed=0):
-    exercise = find(name)
-    found = exercise.judge(exercise.observe(answer, seed), seed)
-    assert found.status in (Status.PASSED, Status.WRONG), found.message
-    return found.message if found.status is Status.WRONG else ""
+from tests.checks.verdicts import said, verdict
 
 
 def two_steps(u, mu, gamma, beta, tau, sigma, rng):
